@@ -21,7 +21,7 @@ from analyzer.engines.interface import Decision, DecisionKey
 from analyzer.engines.plans import Plan
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
-from analyzer.strategies.basic import best_of, plainest_first
+from analyzer.strategies.basic import best_of
 from analyzer.strategies.deviations import CountedPlay, Deviation, Index, plan_at
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats
@@ -137,7 +137,7 @@ class IndexFinder:
     def _distinct_plans(self, cell: Situation) -> list[Plan]:
         """One plan for each way to play the cell's hands, with the cell's own first."""
         alike = defaultdict(list)
-        for plan in plainest_first(self._cells, cell):
+        for plan in self._cells.plans(cell):
             alike[self._routes(cell, plan)].append(plan)
         alike.pop(self._routes(cell, self._plans[cell]), None)
         others = (best_of(self._cells, self._advantages, cell, each, self._restricted_moves) for each in alike.values())

@@ -5,7 +5,7 @@ that it allows. So (double, hit) is a double with its fallback, and (take 6, hit
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from analyzer.engines.interface import Decision, DecisionKey, Engine, Policy, Solved
@@ -25,6 +25,7 @@ class Cells:
         for key, decision in self.decisions.items():
             self.keys.setdefault(decision.situation, []).append(key)
         self._picks: dict[tuple[Situation, Plan], dict[DecisionKey, int | None]] = {}
+        self._plans: dict[object, Sequence[Plan]] = {}
 
     def decisions_in(self, cell: Situation) -> list[Decision]:
         return [self.decisions[key] for key in self.keys[cell]]
@@ -68,11 +69,28 @@ class Cells:
                 pending.append(sequel)
         return picks
 
-    def plans(self, cell: Situation, start: Plan = (), settled: frozenset[DecisionKey] = frozenset()) -> Iterator[Plan]:
-        """Every plan for the cell, in the order in which ties are broken.
+    def plans(self, cell: Situation) -> Sequence[Plan]:
+        """Every plan for the cell, in the order in which ties are broken, so those with no limit on the cards first."""
+        if cell not in self._plans:
+            # Cells that offer the same choices, as those of one row do, have the same plans.
+            places = {key: place for place, key in enumerate(self.keys[cell])}
+            choices = tuple(
+                (
+                    each.moves,
+                    each.cards,
+                    each.is_only_a_sequel,
+                    *((at, places[key]) for at, key in each.sequels.items()),
+                )
+                for each in self.decisions_in(cell)
+            )
+            if choices not in self._plans:
+                found = self._plans_from(cell, (), frozenset())
+                self._plans[choices] = sorted(found, key=lambda plan: sum(has_limit((step,)) for step in plan))
+            self._plans[cell] = self._plans[choices]
+        return self._plans[cell]
 
-        It builds them a move at a time. `start` is the plan so far, and `settled` the offers that it has declined.
-        """
+    def _plans_from(self, cell: Situation, start: Plan, settled: frozenset[DecisionKey]) -> Iterator[Plan]:
+        """Built a move at a time: `start` is the plan so far, and `settled` the offers that it has declined."""
         picks = self.picks(cell, start)
         open_keys = [
             key
@@ -86,12 +104,12 @@ class Cells:
         moves = max((self.decisions[key].moves for key in open_keys), key=lambda m: (DECLINE in m, len(m)))
         for move in moves:
             if move == DECLINE:
-                yield from self.plans(cell, start, settled | set(open_keys))
+                yield from self._plans_from(cell, start, settled | set(open_keys))
             elif move not in moves_of(start):
-                yield from self.plans(cell, (*start, move), settled)
+                yield from self._plans_from(cell, (*start, move), settled)
         for move in (move for move in moves if move not in moves_of(start)):
             for cards in self._limits(move, open_keys):
-                yield from self.plans(cell, (*start, limited(move, cards)), settled)
+                yield from self._plans_from(cell, (*start, limited(move, cards)), settled)
 
     def _limits(self, move: str, keys: list[DecisionKey]) -> list[int]:
         """The numbers of cards at which a plan could stop making a move and hit instead, as `S4` does at 4."""

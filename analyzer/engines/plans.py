@@ -23,6 +23,7 @@ def move_and_limit(step: str) -> tuple[str, int | None]:
     return (match[1], int(match[2])) if match else (step, None)
 
 
+@cache
 def moves_of(plan: Plan) -> Plan:
     """The plan's moves, without their limits."""
     return tuple(move_and_limit(step)[0] for step in plan)
@@ -38,6 +39,7 @@ def first_choice(plan: Plan, allowed: Collection[str]) -> Plan:
     return next((steps[:end] for end, step in enumerate(steps, 1) if not has_limit((step,))), steps)
 
 
+@cache
 def moves_for(plan: Plan, cards: int | None) -> Plan:
     """The plan's moves that apply to a hand of so many cards. With None the rules do not count them, and all apply."""
     steps = map(move_and_limit, plan)

@@ -6,7 +6,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Advantages, Cells
 from analyzer.engines.interface import Solved
-from analyzer.engines.plans import Plan, has_limit, moves_of
+from analyzer.engines.plans import Plan, moves_of
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
 
@@ -29,7 +29,7 @@ def basic_strategy(game: Game, shoe: Shoe) -> dict[Situation, Plan]:
         return engine.solve(shoe, exact=False, policy=cells.policy(plans))
 
     advantages = Advantages(cells, solve({}))
-    options = {cell: plainest_first(cells, cell) for cell in sorted(cells.keys) if advantages.probability(cell) > 0}
+    options = {cell: cells.plans(cell) for cell in sorted(cells.keys) if advantages.probability(cell) > 0}
     plans = {cell: _best(advantages, cell, options[cell]) for cell in options}
     played, tried = solve(plans), set()
     while tuple(plans.values()) not in tried:
@@ -44,11 +44,6 @@ def basic_strategy(game: Game, shoe: Shoe) -> dict[Situation, Plan]:
             changed = solve(better)
         plans, played = better, changed
     return {cell: _with_fallback(cells, advantages, cell, plan, restricted) for cell, plan in plans.items()}
-
-
-def plainest_first(cells: Cells, cell: Situation) -> list[Plan]:
-    """The cell's plans, those with no limit on the number of cards first, so that a tie never picks a limit."""
-    return sorted(cells.plans(cell), key=lambda plan: sum(has_limit((step,)) for step in plan))
 
 
 def best_of(
@@ -77,7 +72,7 @@ def _with_fallback(
         return plan
     others = [
         other
-        for other in plainest_first(cells, cell)
+        for other in cells.plans(cell)
         if other and moves_of(other)[0] not in restricted and set(moves_of(plan)).isdisjoint(moves_of(other))
     ]
     return plan + _best(advantages, cell, others) if others else plan

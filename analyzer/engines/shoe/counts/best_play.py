@@ -20,7 +20,14 @@ from analyzer.engines.shoe.counts.by_tags import TagGroups, over_orders
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
 from analyzer.engines.shoe.kernels.arrays import NO_HAND, NULL, SPLIT
 from analyzer.engines.shoe.kernels.discards import chances_of_exponents
-from analyzer.engines.shoe.kernels.grouped import GroupedHands, GroupedPolynomial, add_runs, back_up, value_hands
+from analyzer.engines.shoe.kernels.grouped import (
+    GroupedHands,
+    GroupedPolynomial,
+    add_runs,
+    back_up,
+    value_hands,
+    weigh_rows,
+)
 from analyzer.engines.shoe.kernels.pairs import number_keys
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
@@ -66,7 +73,9 @@ def best_play_given(
             raise too_fine()
         return np.asarray(by_line[1:, None] / by_line[0])
 
-    return evaluation.best_by(shown, lambda parts: (values[:, 0] for values in factored.of_hands(parts, factors)))
+    return evaluation.best_by(
+        shown, lambda parts: (values[:, 0].copy() for values in factored.of_hands(parts, factors))
+    )
 
 
 class NodeValues(NamedTuple):
@@ -110,15 +119,20 @@ class FactoredValues:
         self._polynomial = cache(self._grouped_polynomial)
 
     def of_hands(self, parts: Sequence[Hands], factors: Factors) -> Iterator[Floats]:
-        """For each part in turn: a row of values for each of its finished hands. A row may end in spare columns."""
+        """For each part in turn: a row of values for each of its finished hands. A row may end in spare columns.
+
+        Each part's values are written over by the next, since clearing new memory would take a good share of the time.
+        """
         by_part = [list(self._showdowns(hands)) for hands in parts]
         all_keys = [np.zeros(1, np.int64), *(each.keys.ravel() for showdowns in by_part for each in showdowns)]
         distinct, slots = number_keys(np.concatenate(all_keys))
         taken = self._digits.cards(distinct).T.astype(np.int64)
         amounts = factors(taken) * over_orders(int(self._counts.sum()), taken.sum(axis=1))[:, None]
         amounts, start = np.pad(amounts, ((0, 0), (0, -amounts.shape[1] % LANES))), 1
+        room = np.empty((max((len(hands.states) for hands in parts), default=0), amounts.shape[1]))
         for hands, showdowns in zip(parts, by_part, strict=True):
-            values = np.zeros((len(hands.states), amounts.shape[1]))
+            values = room[: len(hands.states)]
+            values[(hands.cards > self._counts).any(axis=1)] = 0
             for polynomial, places, sets, keys in showdowns:
                 own_slots = slots[start : start + keys.size].reshape(keys.shape).astype(np.int64)
                 start += keys.size
@@ -214,7 +228,7 @@ class FactoredValues:
 
         for lane in np.flatnonzero((lanes.most[row] > 0) & (lanes.most[row] <= most)):
             made, of_terminals = lanes.most[row, lane], values.rows[1 : 1 + series.shape[1]]
-            np.dot(lanes.coefficients[row, more, lane], series.reshape(len(series), -1), out=of_terminals.reshape(-1))
+            weigh_rows(lanes.coefficients[row, more, lane].copy(), series, of_terminals.reshape(-1))
             back_up(graph.nodes, shares, below, *values)
             worth[made] += (hands[:, :NO_HAND] @ lanes.signs[row, made, :, lane])[:, None] * values.of(children)
         widths = graph.nodes.width[graph.nodes.state[split_nodes]]

@@ -30,8 +30,8 @@ from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.support.arrays import Floats, Indices, Integers
 from analyzer.support.errors import RunOutError, StudyError
 
-#: Counts that are rarer than this are left out. All that they could add to a round is lost in its rounding.
-_RAREST = 1e-16
+#: Counts that are rarer than this are left out. They could not add 1e-12 to what one cell gains in a round.
+_RAREST = 1e-11
 
 
 class _Hands(NamedTuple):

@@ -6,8 +6,6 @@ A group is the cards that a count gives one tag, and there is a column of amount
 
 from typing import NamedTuple
 
-import numpy as np
-
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, SUM, UNVALUED, Nodes
 from analyzer.engines.shoe.kernels.dealer import lane_rows
 from analyzer.engines.shoe.kernels.forward import first_edge, share_of
@@ -119,27 +117,47 @@ def value_hands(
 ) -> None:
     """Fill each hand's row of `values` with the sum over its terms of gain * ways to deal the cards * amounts."""
     room = _room_for(dealer, counts, gains)
-    rows, times, sums = np.empty(len(dealer.run_key), np.int64), np.empty(len(dealer.run_key)), room.sums
     for start in range(0, len(hands.states), LANES):
         _sum_batch(dealer, hands, start, counts, gains, room)
-        for hand in range(start, min(start + LANES, len(hands.states))):
-            slots, count = hands.slots[hands.sets[hand]], 0
-            for run in range(len(slots)):
-                rows[count], times[count] = slots[run] * amounts.shape[1], sums[run * LANES + hand - start]
-                count += times[count] != 0
-            _add_rows(amounts, rows[:count], times, values[hands.places[hand]])
+        first, end = start, min(start + LANES, len(hands.states))
+        while first < end:
+            last = first
+            while last + 1 < min(first + 4, end) and hands.sets[last + 1] == hands.sets[first]:
+                last += 1
+            _add_rows(hands, first, last, room.sums, amounts, values)
+            first = last + 1
 
 
 @leaf
-def _add_rows(table: Floats, rows: Integers, times: Floats, total: Floats) -> None:
-    """Set `total` to the sum of some rows of a table, each so many `times`.
+def _add_rows(hands: GroupedHands, first: int, last: int, sums: Floats, amounts: Floats, values: Floats) -> None:
+    """Fill the values of up to four hands of one batch and one set, which read the same rows of amounts together.
 
-    `rows` are their flat offsets. A row is a whole number of lanes long.
+    Of fewer than four, the last is done again. A row is a whole number of lanes long.
     """
+    slots, width = hands.slots[hands.sets[first]], amounts.shape[1]
+    second, third = min(first + 1, last), min(first + 2, last)
+    for column in range(0, width, LANES):
+        a = b = c = d = broadcast(0.0)
+        for run in range(unsigned(len(slots))):
+            row, at = load(amounts, slots[run] * width + column), run * unsigned(LANES)
+            a = multiply_add(row, sums[at + unsigned(first % LANES)], a)
+            b = multiply_add(row, sums[at + unsigned(second % LANES)], b)
+            c = multiply_add(row, sums[at + unsigned(third % LANES)], c)
+            d = multiply_add(row, sums[at + unsigned(last % LANES)], d)
+        store(values, hands.places[first] * width + column, a)
+        store(values, hands.places[second] * width + column, b)
+        store(values, hands.places[third] * width + column, c)
+        store(values, hands.places[last] * width + column, d)
+
+
+@kernel
+def weigh_rows(weights: Floats, rows: Floats, total: Floats) -> None:
+    """Set `total` to `weights @ rows`. numpy would start threads for that, which cost more than they save."""
     for column in range(0, len(total), LANES):
         lanes = broadcast(0.0)
-        for place in range(unsigned(len(rows))):
-            lanes = multiply_add(load(table, rows[place] + column), times[place], lanes)
+        for row in range(len(weights)):
+            if weights[row]:
+                lanes = multiply_add(load(rows, row * len(total) + column), weights[row], lanes)
         store(total, column, lanes)
 
 
