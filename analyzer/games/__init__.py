@@ -77,7 +77,7 @@ def action_numbers_of(game: Game) -> Mapping[str, ActionRole]:
 
 @cache
 def _presets() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
+    return dict(sorted((path.stem, path) for path in (Path(__file__).parent / "presets").glob("*.toml")))
 
 
 def _built_in(name: str) -> Game:

@@ -29,7 +29,7 @@ from tests.conftest import marks_for
 
 def marks_for_bet(game, bet):
     """The quick tests leave out the side bets that other games share with blackjack."""
-    repeats_blackjack = game.name in ("gymnasium", "plain-21") and bet.name != game.bet().name
+    repeats_blackjack = game.name in ("gymnasium", "gymnasium-natural", "plain-21") and bet.name != game.bet().name
     return [pytest.mark.thorough] if repeats_blackjack else marks_for(game)
 
 

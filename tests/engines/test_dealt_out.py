@@ -72,6 +72,8 @@ def check(solution, dealt):
         thorough("blackjack", ACES, {"max_hands": 1, "hole_card_seen": True, "surrender": "early", "peek": False}),
         ("plain-21", LOW, {}),
         ("gymnasium", LOW, {}),
+        ("gymnasium-natural", ACES, {}),
+        thorough("blackjack", ACES, {"max_hands": 2, "naturals": "pay-only"}),
     ],
     ids=str,
 )

@@ -230,7 +230,7 @@ class Blackjack(Table):
 
     def net(self, kind, total, stake, his, natural, first):
         if kind == "natural":
-            return 0 if natural else self.blackjack_pays
+            return 0 if natural or (self.naturals == "pay-only" and his == 21) else self.blackjack_pays
         beaten = natural and self.naturals == "both"
         if kind == "early" or (kind == "late" and not beaten):
             return Fraction(-1, 2)

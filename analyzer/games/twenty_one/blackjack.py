@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from analyzer.games.twenty_one import blackjack_side_bets
 from analyzer.games.twenty_one.kit.game import TwentyOne
 from analyzer.games.twenty_one.kit.parts import (
+    NATURALS,
     SURRENDERS,
     Bonus,
     Dealer,
@@ -43,7 +44,7 @@ class Blackjack(TwentyOne):
     hole_card_seen = Flag(False, "The player sees both of the dealer's cards")
     charlie = Count(0, [0, 5, 6, 7], "The number of cards that wins outright; 0 for none")
     insurance = Flag(True, "Insurance is offered against an ace")
-    naturals = OneOf("both", ["both", "player", "none"], "Whose two-card 21 beats any other 21")
+    naturals = OneOf("both", NATURALS, "Whose two-card 21 beats any other 21; pay-only is nobody's, but pays as one")
     dealer_22_pushes = Flag(False, "The dealer's 22 pushes every live hand but a blackjack")
     even_money = Flag(False, "A blackjack against an ace may take 1:1 at once")
 

@@ -44,6 +44,7 @@ _PHRASES: Mapping[str, Mapping[object, str]] = {
         "both": "either side's blackjack beats another 21",
         "player": "only your blackjack beats another 21",
         "none": "a blackjack is an ordinary 21",
+        "pay-only": "your blackjack ties any 21",
     },
     "pontoon_tie": {
         "lose": "a Pontoon loses to the dealer's",

@@ -19,6 +19,8 @@ Payout = Fraction | int
 #: No hand holds more cards than this without busting.
 _MOST_CARDS = 21
 ANY, NONE = "any", "none"
+#: Whose natural counts.
+NATURALS = ("both", "player", "none", "pay-only")
 #: When a hand may be surrendered. An early surrender holds against the dealer's natural too, and "early-ten" is early
 #: against a ten and late against an ace.
 SURRENDERS = (NONE, "late", "early", "early-ten")
@@ -123,7 +125,8 @@ class Natural(_Part):
 
     name: str = "blackjack"
     pays: Payout = Fraction(3, 2)
-    #: Whose natural beats any other 21: "both", "player" or "none".
+    #: Whose natural beats any other 21: "both", "player" or "none". With "pay-only" nobody's does, but the player's is
+    #: still paid as a natural when it wins, and `tie` is what it does against any 21.
     counts_for: str = "both"
     #: What it does against the dealer's: "push", "lose" or "win".
     tie: str = "push"
@@ -136,7 +139,7 @@ class Natural(_Part):
     def __post_init__(self) -> None:
         self._check_flags()
         self._read_payout()
-        self._check("counts_for", ("both", "player", "none"))
+        self._check("counts_for", NATURALS)
         self._check("tie", ("push", "lose", "win"))
 
 

@@ -113,7 +113,7 @@ class Settling:
 
     def _settle_natural(self, stakes: Stakes, dealer: DealerHand) -> Pay:
         natural = self._sheet.natural
-        if not dealer.natural:
+        if not (dealer.total == 21 if natural.counts_for == "pay-only" else dealer.natural):
             return _on_every_stake(natural.name, stakes)
         loses_on_the_tie_line = natural.tie_line and stakes.paid and stakes.holds_initial_bet
         if natural.tie == "lose" and not loses_on_the_tie_line:

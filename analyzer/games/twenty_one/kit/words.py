@@ -84,6 +84,8 @@ def _natural(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     if natural.counts_for == "both":
         yield f"A {natural.name}, 21 on the first two cards, beats any other 21 for either side."
         yield f"Yours {pays}, and {tie} against the dealer's."
+    elif natural.counts_for == "pay-only":
+        yield f"Your 21 on the first two cards {pays}, and {tie} against any 21 of the dealer's."
     else:
         yield f"Your 21 on the first two cards {pays}, and {tie} against the dealer's. His is otherwise a plain 21."
 
