@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from analyzer.output import formats
 from analyzer.output.page import View
+from analyzer.rules.chart_vocabulary import NUMBERED_ACTIONS, OBSERVATIONS
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.support.errors import OutputError
@@ -38,6 +39,7 @@ VIEWS = {
     "Verification": "verification.view:verification_view",
     "WholeShoe": "counting.whole_shoe_view:whole_shoe_view",
     "array of floats": "solving.view:values_view",
+    "array by observation": "solving.view:q_table_view",
     "list of Game": "games.view:catalogue_view",
     "list of Vector": "simulation.view:vectors_view",
 }
@@ -88,6 +90,7 @@ def _kind_of(result: Any) -> str:
     if isinstance(result, list):
         kinds = set(map(_kind_of, result)) or {"Vector"}  # Only `vectors` can give an empty list.
         return f"list of {kinds.pop()}" if len(kinds) == 1 else ""
-    if class_.__name__ == "ndarray" and result.ndim == 1 and result.dtype.kind == "f":
-        return "array of floats"
+    if class_.__name__ == "ndarray" and result.dtype.kind == "f":
+        is_q_table = result.shape[:-1] == OBSERVATIONS and result.shape[-1] <= len(NUMBERED_ACTIONS)
+        return "array by observation" if is_q_table else "array of floats" if result.ndim == 1 else ""
     return class_.__name__ if class_.__module__.startswith("analyzer.") else ""

@@ -87,6 +87,9 @@ class Chart(Strategy):
 
     def symbol(self, cell: Situation, count: int | None = None) -> str:
         """The cell's symbol, such as `Dh`. With a rounded `count` it is the symbol of the play at that count."""
+        if cell in self.mixes:
+            shares = ((self._symbols.write(cell, (move,)), 100 * chance) for move, chance in self.mixes[cell].items())
+            return " ".join(f"{symbol} {float(percent):.3g}%" for symbol, percent in shares)
         return self._symbols.write(cell, self.cells[cell] if count is None else self.plan_at(cell, count))
 
     @property

@@ -111,7 +111,7 @@ def grade(
     """
     question = ask(
         game, shoe, strategy=strategy, only=only, layout=layout, save_layout=save_layout, tags=tags, rounding=rounding,
-        start=start, left=left, exact=exact, splits=splits, jobs=jobs, plays_indices=True,
+        start=start, left=left, exact=exact, splits=splits, jobs=jobs, plays_indices=True, plays_mixes=True,
     )  # fmt: skip
     if question.strategy is None:
         raise ChartError("There is no strategy to grade. Give a file's path, a chart, a mapping or a function.")
@@ -122,10 +122,17 @@ def grade(
     is_exact = question.exact and graded.solution.exact and ours.solution.exact
     mistakes = [
         Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost if is_exact else float(cost))
-        for cell, plan in graded.cells.items()
-        if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else _LEAST_COST)
+        for cell in graded.cells
+        if cell in ours.cells and (cost := _cost(cell, graded, ours)) > (0 if is_exact else _LEAST_COST)
     ]
     return Grade(graded, ours, _costliest_first(mistakes), indices, _grade_lines(graded))
+
+
+def _cost(cell: Situation, graded: Chart, ours: Chart) -> Number:
+    """What our chart loses by the graded one's play in a cell. A hand meets it once, so a mix costs the average."""
+    if cell in graded.mixes:
+        return sum(chance * ours.cost_of(cell, (move,)) for move, chance in graded.mixes[cell].items())
+    return ours.cost_of(cell, graded.cells[cell])
 
 
 def _grade_lines(graded: Chart) -> tuple[LineGrade, ...]:

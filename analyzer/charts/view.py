@@ -57,6 +57,8 @@ def chart_view(chart: Chart, full: bool = False) -> View:
     """
     if chart.function:
         raise OutputError("A strategy function has no lines to print. Give it to solve or grade.")
+    if chart.mixes:
+        raise OutputError("A policy that picks its actions by chance has no chart to print. Give it to solve or grade.")
     exceptions = exceptions_section(chart) if full and chart.lines else Section()
     full, is_one_sheet = full and bool(chart.cells), not (full and (chart.cells or chart.lines))
 

@@ -67,7 +67,7 @@ def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: O
     """What is each bet worth?"""
     from analyzer.solving.question import ask
 
-    question = ask(game, shoe, lists_bets=True, **given(**flags))
+    question = ask(game, shoe, lists_bets=True, plays_mixes=True, **given(**flags))
     output.remark(question.strategy.readings if question.strategy else ())
     output.write(_solve_view(question, distribution=distribution, fractions=fractions))
 

@@ -6,13 +6,17 @@ that it allows. So (double, hit) is a double with its fallback, and (take 6, hit
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 
-from analyzer.engines.interface import Decision, DecisionKey, Engine, Policy, Solved
+from analyzer.engines.interface import Decision, DecisionKey, Engine, Mix, Policy, Solved
 from analyzer.engines.plans import Plan, has_limit, limited, move_and_limit, moves_for, moves_of
 from analyzer.rules.chart_vocabulary import MoveNames
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
+
+#: By cell, where its play is picked by chance: the chance of each move.
+Mixes = Mapping[Situation, Mapping[str, Fraction]]
 
 
 class Cells:
@@ -139,6 +143,15 @@ class Cells:
         """The action of each decision that the plans settle."""
         picks = (pick for cell, plan in plans.items() for pick in self.picks(cell, plan).items())
         return {key: action for key, action in picks if action is not None}
+
+    def mixed_policy(self, mixes: Mixes) -> Policy:
+        """The chances at each decision of these cells that allows just the moves of its mix."""
+        return {
+            key: Mix(chances[move] for move in moves)
+            for cell, chances in mixes.items()
+            for key in self.keys[cell]
+            if chances.keys() == set(moves := self.decisions[key].moves)
+        }
 
 
 class Advantages:

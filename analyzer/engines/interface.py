@@ -39,8 +39,12 @@ Part = Literal["dealing", "replay", "joint_rounds", "count_values", "many_shoes"
 #: Identifies a decision among those that an engine lists. Its value means nothing outside that engine.
 DecisionKey = int
 #: A way to play: by decision, the place of the action that is taken. A decision that is left out is played perfectly.
-#: An engine that has `lists` makes policies of its own too, whose values go by the cards.
+#: A `Mix` may stand for the place. An engine that has `lists` makes policies of its own too, which go by the cards.
 Policy = Mapping[DecisionKey, Any]
+
+
+class Mix(tuple[Fraction, ...]):
+    """The chance of each of a decision's actions. A policy that has any gives only `settlements` and what follows."""
 
 
 class Decision(NamedTuple):

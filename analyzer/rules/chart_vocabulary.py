@@ -26,3 +26,9 @@ class Holding(NamedTuple):
         if cell.total is None:
             return None
         return cls(SOFT if cell.soft else HARD, cell.total)
+
+
+#: The sizes of Gymnasium's observation: the total, the up card with an ace as 1, and whether an ace is usable.
+OBSERVATIONS = (32, 11, 2)
+#: By its number: each action. The first two are Gymnasium's.
+NUMBERED_ACTIONS = (ActionRole.STAND, ActionRole.HIT, ActionRole.DOUBLE, ActionRole.SPLIT, ActionRole.SURRENDER)

@@ -168,11 +168,13 @@ def ask(
     jobs: object = 1,
     lists_bets: bool = False,
     plays_indices: bool = False,
+    plays_mixes: bool = False,
 ) -> Question:
     """Read a user's arguments, check them against each other, and give the `Question`.
 
-    The last two are not the user's, but say what the feature can do. With `lists_bets` it values several bets side by
-    side. With `plays_indices` it follows the count from round to round, and so can play a chart's indices.
+    The last three are not the user's, but say what the feature can do. With `lists_bets` it values several bets side by
+    side. With `plays_indices` it follows the count from round to round, and so can play a chart's indices. With
+    `plays_mixes` it needs only one bet's value, and so can play a policy that picks its actions by chance.
     """
     method, cores, chart = SplitMethod.read(splits).value, _read_jobs(jobs), None
     picks = only if isinstance(only, Only) else Only(only)
@@ -183,8 +185,9 @@ def ask(
         from analyzer.strategies.reading import read_strategy  # It is slow to import, and most questions need no chart.
 
         chart = read_strategy(
-            game, strategy, shoe, only=picks, exact=exact, layout=layout, save_layout=save_layout, splits=method
-        )
+            game, strategy, shoe, only=picks, exact=exact, layout=layout, save_layout=save_layout, splits=method,
+            may_mix=plays_mixes and all(each is None for each in (wager, stakes, penetration)),
+        )  # fmt: skip
         game, shoe = chart.game, chart.shoe
     if picks is not only:  # A feature that has more files to open makes the `Only` itself, and checks it after them.
         picks.refuse_unknown()

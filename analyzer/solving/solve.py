@@ -27,7 +27,7 @@ def solve(
 
     `strategy` is given as for `read_chart`, and applies to the default bet.
     """
-    return ask(game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits).solution()
+    return ask(game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits, plays_mixes=True).solution()
 
 
 @public
@@ -43,5 +43,5 @@ def solve_all(
 ) -> Solutions:
     """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""
     return ask(
-        game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits, lists_bets=True
+        game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits, lists_bets=True, plays_mixes=True
     ).solutions()

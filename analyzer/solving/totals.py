@@ -42,10 +42,10 @@ class CellValues:
     def probability(self, cell: Situation) -> Number:
         return max((each[0].probability for _, each in self._reached(cell)), default=0)
 
-    def of(self, cell: Situation, *, offers: bool = False) -> dict[str, Number]:
-        """By action: its value in the cell. With `offers`, the answers to those that come before play instead."""
+    def of(self, *cells: Situation, *, offers: bool = False) -> dict[str, Number]:
+        """By action: its value in the cells. With `offers`, the answers to those that come before play instead."""
         by_action: dict[str, list[Average]] = {}
-        for key, averages in self._reached(cell):
+        for key, averages in (each for cell in cells for each in self._reached(cell)):
             decision = self._cells.decisions[key]
             if decision.is_offer == offers:
                 names = (PLAY_ON, *decision.actions[1:]) if offers else decision.actions

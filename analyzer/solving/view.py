@@ -7,6 +7,9 @@ from analyzer.output import numbers
 from analyzer.output.about import FLOATS, floats_note, preamble, preamble_without_game, rules_line, table_title
 from analyzer.output.page import Heading, Page, PageTable, View
 from analyzer.output.sections import Figure, Section, csv_rows, distribution_section, figure_section, joined
+from analyzer.rules.chart_vocabulary import NUMBERED_ACTIONS, OBSERVATIONS
+from analyzer.support.arrays import Floats
+import numpy as np
 from analyzer.solving.solution import Solution, Solutions, on_several_cores
 from analyzer.support.errors import argument
 from analyzer.support.numbers import largest_bound
@@ -127,4 +130,25 @@ def values_view(array: Iterable[float]) -> View:
         page=page,
         data=lambda: preamble_without_game() | {"ev": list(map(numbers.as_json, values))},
         rows=lambda: [["row", "ev"], *enumerate(values)],
+    )
+
+
+def q_table_view(table: Floats) -> View:
+    """What `q_table` gives, with a row for each observation that can arise. An action that is not allowed is blank."""
+    header = ["total", "up_card", "usable_ace", *(role.value for role in NUMBERED_ACTIONS[: table.shape[-1]])]
+    rows = [
+        [*observation, *(None if value == -np.inf else value for value in table[observation].tolist())]
+        for observation in np.ndindex(OBSERVATIONS)
+        if not np.isnan(table[observation]).all()
+    ]
+
+    def page() -> Page:
+        cells = [[*map(str, row[:3]), *("" if ev is None else numbers.signed(ev) for ev in row[3:])] for row in rows]
+        titles = [name.replace("_", " ").capitalize() for name in header]
+        return Page("Each action's value, in initial bets", [PageTable(titles, cells, "r"), FLOATS])
+
+    return View(
+        page=page,
+        data=lambda: preamble_without_game() | {"values": [dict(zip(header, row, strict=True)) for row in rows]},
+        rows=lambda: [header, *rows],
     )

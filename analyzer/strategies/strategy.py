@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
-from analyzer.engines.cells import Cells
+from analyzer.engines.cells import Cells, Mixes
 from analyzer.engines.interface import Policy, Solved
 from analyzer.engines.lists import ListLine, Lists
 from analyzer.engines.plans import Plan
@@ -52,12 +52,15 @@ class Strategy(LazyResult):
         recorded: Recorded | None = None,
         lines: Sequence[ListLine] = (),
         function: Callable[..., Any] | None = None,
+        mixes: Mixes | None = None,
     ) -> None:
         self.game, self.shoe, self.exact = game, shoe, exact
         #: How perfect play, which the chart is measured against, plays split hands.
         self.splits: str = SplitMethod.read(splits).value
         #: The moves of each cell that can arise, in order of preference. An offer that is declined has none.
         self.cells: Mapping[Situation, Plan] = MappingProxyType(dict(plans))
+        #: For the cells whose play is picked by chance: each move's chance. `cells` then has the likeliest.
+        self.mixes: Mixes = dict(mixes or {})
         #: Where hands are too many for cells: the lines of its lists in order, or else the function that plays them.
         self.lines, self.function = tuple(lines), function
         #: For a chart that was read: what had to be assumed.
@@ -95,6 +98,7 @@ class Strategy(LazyResult):
             recorded=other.recorded,
             lines=other.lines,
             function=other.function,
+            mixes=other.mixes,
         )
 
     @property
@@ -110,7 +114,7 @@ class Strategy(LazyResult):
     @cached_property
     def _policy(self) -> Policy:
         if (lists := lists_of(self.game)) is None:
-            return self._cells.policy(self.cells)
+            return {**self._cells.policy(self.cells), **self._cells.mixed_policy(self.mixes)}
         return lists.policy_of_function(self.function) if self.function else lists.policy(self.lines)
 
     @cached_property

@@ -139,7 +139,8 @@ class Table:
         return hand == Hand(hand.cards[:1] * 2) and self.max_hands > 1
 
     def finish(self, now, done):
-        if any(kind == "stood" for kind, _, _ in done):
+        compared = ("stood", "natural") if getattr(self, "naturals", "") == "pay-only" else ("stood",)
+        if any(kind in compared for kind, _, _ in done):
             finals = self.dealer_finals(now.deck, (now.up,) + (now.hole,) * bool(now.hole))
         elif now.hole:
             finals = {(0, {now.up, now.hole} == {1, 10}): 1}

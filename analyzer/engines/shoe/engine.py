@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
-from analyzer.engines.interface import Decision, DecisionKey, Engine, Extremes, Policy
+from analyzer.engines.interface import Decision, DecisionKey, Engine, Extremes, Mix, Policy, Solved
 from analyzer.engines.shoe.charts.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
@@ -77,7 +77,11 @@ class ShoeEngine(Engine):
 
         return rulebook_of(self.game, self.bet.name)
 
-    def solve(self, shoe: Shoe, *, exact: bool, policy: Policy | None = None) -> ShoeSolved:
+    def solve(self, shoe: Shoe, *, exact: bool, policy: Policy | None = None) -> Solved:
+        if policy and any(isinstance(action, Mix) for action in policy.values()):
+            from analyzer.engines.shoe.mixed import MixedSolved
+
+            return MixedSolved(self, self.model, shoe, policy, exact=exact)
         choices = None if policy is None else choices_of(self.table, policy)
         return ShoeSolved(self, shoe, policy, evaluate_round(self.model, shoe, exact=exact, strategy=choices))
 
