@@ -101,6 +101,7 @@ from .support.errors import RunOutError as RunOutError
 from .support.errors import ShoeError as ShoeError
 from .support.errors import StudyError as StudyError
 from .support.errors import TableError as TableError
+from .solving.q_table import q_table as q_table
 from .sweeps.many import solve_many as solve_many
 from .sweeps.sweep import Sweep as Sweep
 from .sweeps.sweep import SweepRow as SweepRow

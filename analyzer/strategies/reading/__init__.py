@@ -6,7 +6,8 @@
 2. `inference/` guesses their layout: which lines are tables, and where each has its hand, up card and action. A user
    may give the layout instead.
 3. `entries` follows the layout to what each cell says, and `filling` puts that into a `PartialChart`, which adds the
-   plays that go without saying. Nothing in this step guesses at the layout.
+   plays that go without saying. Nothing in this step guesses at the layout. `learnt` plays an agent's probabilities,
+   ties and unvisited states.
 
 The ordered lists of poker games need none of that. `lists` reads them, in our own words only.
 """

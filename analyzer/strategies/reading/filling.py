@@ -21,15 +21,11 @@ from analyzer.strategies.reading.entries import (
     translated,
 )
 from analyzer.strategies.reading.labels import undo_date
-from analyzer.strategies.reading.lines import EMPTY_CELLS, number_in
+from analyzer.strategies.reading.lines import EMPTY_CELLS, is_action_number, number_in
+from analyzer.strategies.reading.moves import as_number
+from analyzer.strategies.reading import learnt
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name, plan_in_words
 from analyzer.support.errors import ChartError
-
-#: How far from 1 a row of rounded probabilities may add up.
-_ROUNDING = 0.05
-#: How far from 1 the exponentials of a row may add up, for it to be logarithms of probabilities. This is tighter, since
-#: those of plain values such as -0.6 and -0.8 come near 1.
-_ROUNDING_OF_LOGS = 0.001
 
 
 class _Spelling(NamedTuple):
@@ -46,69 +42,55 @@ _Values = Mapping[Situation, Mapping[_Spelling, Mapping[Plan, float]]]
 
 def fill(chart: PartialChart, layout: ChartLayout, entries: Iterable[Entry]) -> None:
     """State each entry's play in the chart. What is wrong with any is added to the chart's problems."""
-    values: dict[Situation, dict[_Spelling, dict[Plan, float]]] = defaultdict(lambda: defaultdict(dict))
+    given: dict[Situation, dict[_Spelling, dict[Plan, float]]] = defaultdict(lambda: defaultdict(dict))
     places: dict[Situation, str] = {}
     fallbacks: list[tuple[Situation, Plan, str]] = []
+    is_numbered = True
     for entry in entries:
         if not _is_understood(chart, entry):
             continue
         specific = _is_specific(chart, entry)
+        is_numbered &= is_action_number(as_number(entry.action))
         for cell in cells_of(chart, entry):
             symbol = _meaning(chart, layout, cell, entry.action)
             if entry.value is not None:
                 places.setdefault(cell, entry.place)
                 spelling = _Spelling(entry.row, entry.column or "", entry.is_fallback)
-                _add_value(chart, cell, symbol, entry, values[cell][spelling])
+                _add_value(chart, cell, symbol, entry, given[cell][spelling])
             elif entry.is_fallback and (fallback := chart.read(cell, symbol)):
                 fallbacks.append((cell, fallback, entry.place))
             elif is_of_surrenders(chart, entry):
                 chart.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
                 chart.write(cell, "" if is_empty(chart, symbol) else symbol, entry.place, specific=specific)
-    for cell, spellings in _without_chances(chart, values).items():
-        fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(chart, cell, spellings, places[cell])]
+    values = _without_chances(chart, given)
+    tied = [cell for cell in values if chart.only_hits_and_stands and not any(map(_ranks, values[cell].values()))]
+    learnt.stand_on_ties(chart, tied)
+    for cell in (cell for cell in values if cell not in tied):
+        fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(chart, cell, values[cell], places[cell])]
     for cell, plan, place in fallbacks:
         chart.fall_back(cell, plan, place)
+    if chart.only_hits_and_stands and (values or (chart.action_numbers and is_numbered)):
+        learnt.stand_where_never_visited(chart)
+
+
+def _ranks(worth: Mapping[Plan, float]) -> bool:
+    """Whether these values put one action first."""
+    return len(worth) == 1 or len(set(worth.values())) > 1
 
 
 def _without_chances(chart: PartialChart, values: _Values) -> _Values:
-    """The values as they are, unless they are probabilities.
-
-    A chart cannot mix its plays, so probabilities are read only where one action has it all, and otherwise refused.
-    """
-    rows = [(cell, row) for cell, spellings in values.items() for row in spellings.values() if any(row.values())]
-    if not (certainty := _certainty([row for _, row in rows])):
+    """The values as they are, unless they are probabilities. Then each row has just its likeliest action."""
+    rows = [row for spellings in values.values() for row in spellings.values() if any(row.values())]
+    if (certainty := learnt.certainty_in(rows)) is None:
         return values
-    for cell, row in rows:
-        if sum(map(bool, row.values())) > 1 or sum(row.values()) != certainty:
-            mix = " and ".join(f"{plan_in_words(plan)} {chance:g}" for plan, chance in row.items())
-            raise ChartError(
-                f"{chart.source}: its numbers look like probabilities, so they are not taken for values. "
-                f"{cell_name(cell)} has {mix}, and a chart has one play in each cell. "
-                "To grade the likeliest actions, give those."
-            )
     return {
-        cell: {each: {plan: 1.0 for plan in row if row[plan]} for each, row in spellings.items()}
+        cell: {
+            each: {learnt.likeliest(chart, cell, row, certainty): 1.0} if any(row.values()) else {}
+            for each, row in spellings.items()
+        }
         for cell, spellings in values.items()
     }
-
-
-def _certainty(rows: Sequence[Mapping[Plan, float]]) -> int | None:
-    """If these rows are probabilities or their logarithms, what stands for certainty: 1 or 100. Otherwise None.
-
-    Numbers that are never negative, and are all for one action, rank nothing and are taken for its probabilities.
-    """
-    numbers = [list(row.values()) for row in rows]
-
-    def mostly(sums: Iterable[float], tolerance: float) -> bool:
-        return 2 * sum(abs(each - 1) <= tolerance for each in sums) > len(rows)
-
-    if rows and max(map(max, numbers)) <= 0:
-        return 1 if mostly((sum(map(math.exp, row)) for row in numbers), _ROUNDING_OF_LOGS) else None
-    if not rows or min(map(min, numbers)) < 0:
-        return None
-    certainty = next((each for each in (1, 100) if mostly((sum(row) / each for row in numbers), _ROUNDING)), None)
-    return certainty or (1 if len({plan for row in rows for plan in row}) == 1 else None)
 
 
 def _set_by_values(

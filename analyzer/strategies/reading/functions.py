@@ -3,6 +3,7 @@
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from analyzer.strategies.names import plain
 from analyzer.strategies.reading.moves import as_number
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name
 from analyzer.support.errors import ChartError
+
+#: A total, an up card from 1 (ace) to 10, and whether an ace is usable.
+_State = tuple[int, int, int]
 
 
 class Spot(NamedTuple):
@@ -32,17 +36,16 @@ class Spot(NamedTuple):
     up_card: int | None
 
 
-def is_policy(function: Callable[..., Any]) -> bool:
-    """Whether it is a function of total, up card and usable ace."""
-    return takes(function, 3) and not takes(function, 1)
+class Observation(tuple[int, int, int]):
+    """Gymnasium's (total, up card, usable ace), which has the fields of its `Spot` too."""
 
 
 def read_function(chart: PartialChart, function: Callable[..., Any]) -> None:
     """Fill the chart by asking a function of one `Spot` about every cell that can arise."""
     if not takes(function, 1):
         raise ChartError("A strategy function takes one argument, a Spot, or three: total, up card and usable ace.")
-    for cell, decisions in chart.cells.keys.items():
-        if chart.possible.intersection(decisions):
+    for cell in chart.cells.keys:
+        if chart.can_arise(cell):
             chart.set(cell, _ask(chart, function, cell), "")
 
 
@@ -57,7 +60,7 @@ def takes(function: Callable[..., Any], arguments: int) -> bool:
 def _answer(chart: PartialChart, function: Callable[..., Any], spot: Spot) -> object:
     """What the function returns. One that fails on an offer's total of None is taken to decline the offer."""
     try:
-        return function(spot)
+        return _steady(function, spot)
     except TypeError:
         if spot.total is not None or DECLINE not in spot.actions:
             raise
@@ -65,38 +68,94 @@ def _answer(chart: PartialChart, function: Callable[..., Any], spot: Spot) -> ob
         return DECLINE
 
 
-def policy_table(chart: PartialChart, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], object]:
-    """What a function of total, up card and usable ace returns for each of them."""
+def policy_table(chart: PartialChart, policy: Callable[..., Any]) -> dict[_State, object] | None:
+    """What a function returns for each observation, or None if it is to be asked about each `Spot` instead."""
+    if takes(policy, 1) and chart.action_numbers and chart.only_hits_and_stands and _has_up_cards(chart):
+        cells = (chart.labels.meaning(cell) for cell in chart.cells.keys if chart.can_arise(cell))
+        return {_key(each): _steady(policy, each) for each in (_observation(chart, cell) for cell in cells)}
+    if takes(policy, 1) or not takes(policy, 3):
+        return None
     if not chart.is_by_totals:
         raise ChartError(f"{chart.game.name} is not charted by totals. Give a function of one argument, a Spot.")
-    if all(chart.labels.meaning(cell).up_card is None for cell in chart.cells.keys):
+    if not _has_up_cards(chart):
         raise ChartError(f"{chart.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
-    return {state: policy(*state) for state in _states(chart)}
+    return {_key(state): _steady(policy, *state) for state in observations(chart)}
 
 
-def _states(chart: PartialChart) -> list[tuple[int, int, bool]]:
-    """Each (total, up card, usable ace) of the game."""
+def _has_up_cards(chart: PartialChart) -> bool:
+    return any(chart.labels.meaning(cell).up_card is not None for cell in chart.cells.keys)
+
+
+def _spot(cell: Situation, moves: tuple[str, ...]) -> Spot:
+    return Spot(*cell.labels, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
+
+
+def _observation(chart: PartialChart, cell: Situation) -> Observation:
+    observation = Observation((cell.total or 0, cell.up_card or 0, int(cell.soft)))
+    vars(observation).update(_spot(cell, tuple(chart.cells.moves(cell)))._asdict())
+    return observation
+
+
+def _steady(function: Callable[..., Any], *arguments: object) -> object:
+    """What the function returns. It is asked twice, since one draw of a random function would pass for its policy."""
+    first, second = (_as_data(function(*arguments)) for _ in range(2))
+    if first != second and repr(first) != repr(second):  # A nan is unequal to itself.
+        raise ChartError(
+            f"For {', '.join(map(str, arguments))} the function returns {first!r:.40} and then {second!r:.40}. Have it "
+            "return the same each time: an action, or in a game of just hit and stand their probabilities, like "
+            "[0.5, 0.5]."
+        )
+    return first
+
+
+def _as_data(answer: Any) -> object:
+    """An array or a tensor as plain numbers. A batch of one is that one."""
+    if not hasattr(answer, "tolist"):
+        return answer
+    return np.squeeze(answer.tolist()).tolist()
+
+
+def observations(chart: PartialChart) -> list[_State]:
+    """Each (total, up card, usable ace) of the game, as Gymnasium gives it: three ints, which can index an array."""
     holdings = sorted({holding for holding in chart.labels.holding.values() if holding.kind != PAIR})
-    return [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
+    return [(holding.number, up, int(holding.kind == SOFT)) for holding in holdings for up in range(1, 11)]
+
+
+def _key(state: _State) -> _State:
+    """An observation as a table's key, in which the ace is plainly a flag."""
+    return state[0], state[1], bool(state[2])
 
 
 def refuse_fractions(chart: PartialChart, table: Mapping[Any, Any]) -> None:
     """Refuse a table with one number like 0.9 for a state. It may be the chance of a hit or of a stand, or a value."""
-    for state in _states(chart):
+    for state in observations(chart):
         if isinstance(number := table.get(state), float | np.floating) and 0 < abs(float(number)) < 1:
             raise ChartError(
-                f"{chart.source} has {number:g} for {state}, which is no action. Probabilities cannot be played, "
-                "since a chart has one play in each cell. Give an action, or a value for each action."
+                f"{chart.source} has {number:g} for {state}, which is no action. Give an action, or the values or "
+                "the probabilities of all the actions."
             )
 
 
-def with_default(chart: PartialChart, table: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    """The table with every state filled in, if it is a `defaultdict` of actions by state."""
-    if not (isinstance(table, defaultdict) and table.default_factory):
-        return table
-    default, states = table.default_factory(), _states(chart)
-    is_by_state = np.isscalar(default) and any(state in table for state in states)
-    return {**table, **{state: table.get(state, default) for state in states}} if is_by_state else table
+def with_default(chart: PartialChart, table: defaultdict[Any, Any]) -> dict[Any, Any]:
+    """What a `defaultdict` gives for every observation. It is empty if that is not what the keys are.
+
+    They may also be pairs of an observation and a numbered action. The table itself is not changed.
+    """
+    table, states, actions = deepcopy(table), observations(chart), range(len(chart.moves))
+    if table.default_factory is None:
+        return {}
+    if not table or any(state in table for state in states):
+        filled = {**{_key(state): table[state] for state in states}, **table}
+        return {state: _with_untried(row, actions) for state, row in filled.items()}
+    if any((state, action) in table for state in states for action in actions):
+        return {_key(state): [table[state, action] for action in actions] for state in states}
+    return {}
+
+
+def _with_untried(row: object, actions: range) -> object:
+    """If the row is itself a `defaultdict` by numbered action, its value for each."""
+    is_by_number = isinstance(row, defaultdict) and row.default_factory and row.keys() <= set(actions)
+    return [row[action] for action in actions] if isinstance(row, defaultdict) and is_by_number else row
 
 
 def _moves_named(chart: PartialChart, cell: Situation, answer: object) -> Plan | None:
@@ -115,8 +174,7 @@ def _ask(chart: PartialChart, function: Callable[..., Any], cell: Situation) -> 
             return plan
         moves = max(menus, key=lambda menu: (DECLINE in menu, len(menu)))
         asked.add(moves)
-        spot = Spot(*cell.labels, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
-        answer = moves[0] if len(moves) == 1 else _answer(chart, function, spot)
+        answer = moves[0] if len(moves) == 1 else _answer(chart, function, _spot(cell, moves))
         named = (answer,) if isinstance(answer, str) and answer in moves else _moves_named(chart, cell, answer)
         if named is None:
             chart.complain("", f"for {cell_name(cell)} the function returns {answer!r}, not one of {', '.join(moves)}.")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.lists import ListLine
 from analyzer.engines.plans import Plan, has_limit
+from analyzer.rules.chart_vocabulary import OBSERVATIONS
 from analyzer.rules.choosing_shoe import game_for, shoe_for
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
@@ -18,7 +20,7 @@ from analyzer.strategies.chart_layout import ChartFile, ChartLayout, read_layout
 from analyzer.strategies.reading.entries import Entry, cells_of
 from analyzer.strategies.reading.filling import fill
 from analyzer.strategies.reading.functions import (
-    is_policy,
+    observations,
     policy_table,
     read_function,
     refuse_fractions,
@@ -53,8 +55,12 @@ def read_strategy(
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
     splits: str = "best",
+    may_mix: bool = False,
 ) -> Strategy:
-    """Any strategy that a user may give, as a plan for each cell or as lines. The arguments are as for `read_chart`."""
+    """Any strategy that a user may give, as a plan for each cell or as lines. The arguments are as for `read_chart`.
+
+    Unless it `may_mix`, one that picks its actions by chance is refused.
+    """
     names, only = file_names(strategy), only or Only()
     shoe_for(game, None)
     if lists_of(game):
@@ -69,7 +75,7 @@ def read_strategy(
     files, sheets = read_files(names, layout, only) if names else ([], [])
     recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
     game, shoe = _table(game, recorded, shoe)
-    chart = PartialChart(game, shoe, ", ".join(names) or "The strategy")
+    chart = PartialChart(game, shoe, ", ".join(names) or "The strategy", may_mix=may_mix)
     if names:
         plans, counted, layout = read_tables(chart, files, sheets, given=layout, save_to=save_layout)
     elif (table := _as_table(chart, strategy)) is not None:
@@ -96,6 +102,7 @@ def read_strategy(
         splits=splits,
         counted=counted,
         recorded=recorded,
+        mixes=chart.mixes,
     )
 
 
@@ -136,14 +143,20 @@ def _are_lines(texts: Sequence[str]) -> bool:
 def _as_table(chart: PartialChart, strategy: object) -> Mapping[Any, Any] | None:
     """The strategy as nested data whose layout must be found, or None if it names its own cells."""
     if isinstance(strategy, Mapping):
-        return None if all(isinstance(key, Situation) for key in strategy) else with_default(chart, strategy)
+        if isinstance(strategy, defaultdict) and (filled := with_default(chart, strategy)):
+            return filled
+        return None if all(isinstance(key, Situation) for key in strategy) else strategy
     if isinstance(strategy, np.ndarray) and strategy.ndim in (3, 4) and strategy.shape[2] == 2:
         # By total, up card and usable ace: an action, or a value for each action.
-        return {(*state[:2], bool(state[2])): strategy[state] for state in np.ndindex(strategy.shape[:3])}
-    return policy_table(chart, strategy) if callable(strategy) and is_policy(strategy) else None
+        is_gymnasiums = strategy.shape[:3] == OBSERVATIONS and chart.is_by_totals
+        states = observations(chart) if is_gymnasiums else np.ndindex(strategy.shape[:3])
+        return {(*state[:2], bool(state[2])): strategy[state] for state in states}
+    return policy_table(chart, strategy) if callable(strategy) else None
 
 
 def _read_by_cell(chart: PartialChart, strategy: object) -> None:
+    if isinstance(strategy, Strategy) and strategy.mixes:
+        raise ChartError("The strategy picks its actions by chance. Give the probabilities that it was read from.")
     if isinstance(strategy, Strategy | Mapping):
         _read_plans(chart, strategy.cells if isinstance(strategy, Strategy) else strategy)
     elif callable(strategy):

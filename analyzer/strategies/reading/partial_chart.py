@@ -1,7 +1,8 @@
 """A chart while it is being read: what each cell says and where, and then what must be assumed to complete it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -57,8 +58,10 @@ class PartialChart:
     the user is told, and `complain` of what is wrong. `finish` gives the plans, or one refusal with the problems.
     """
 
-    def __init__(self, game: Game, shoe: Shoe, source: str) -> None:
+    def __init__(self, game: Game, shoe: Shoe, source: str, *, may_mix: bool = False) -> None:
         self.game, self.shoe, self.source = game, shoe, source
+        #: Whether play may be picked by chance; and by cell, where it is, each move's chance.
+        self.may_mix, self.mixes = may_mix, dict[Situation, Mapping[str, Fraction]]()
         self._solved = engine_for(game).solve(shoe, exact=False)
         self.cells = Cells(self._solved.engine)
         if not self.cells.keys:
@@ -71,6 +74,8 @@ class PartialChart:
         self.moves, self.names = self.cells.all_moves, self.cells.names
         self._reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
         self.action_numbers = action_numbers_of(game)
+        #: So it is in the environments of reinforcement learning.
+        self.only_hits_and_stands = set(self.moves) == {self.names[ActionRole.HIT], self.names[ActionRole.STAND]}
         self.never_refused = {self.names[role] for role in NEVER_REFUSED}
         self.possible = self._solved.possible
         #: What has been assumed, a sentence each.
@@ -107,6 +112,14 @@ class PartialChart:
 
     def holding(self, cell: Situation) -> Holding | None:
         return self.labels.holding.get((cell.block, cell.row))
+
+    def can_arise(self, cell: Situation) -> bool:
+        return not self.possible.isdisjoint(self.cells.keys[cell])
+
+    @property
+    def stated(self) -> Collection[Situation]:
+        """The cells that are given so far, if only as a blank."""
+        return self._statements.keys() | self._blanks.keys()
 
     def is_pair(self, cell: Situation) -> bool:
         holding = self.holding(cell)
@@ -236,7 +249,7 @@ class PartialChart:
             raise ChartError(self.no_chart())
         plans: dict[Situation, Plan] = {}
         for cell in sorted(self.cells.keys, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell.labels))):
-            if self.possible.intersection(self.cells.keys[cell]) and (plan := self._plan(cell, plans)) is not None:
+            if self.can_arise(cell) and (plan := self._plan(cell, plans)) is not None:
                 plans[cell] = plan
         if not self.problems:
             self._name_missing(cell for cell in self._reached(plans) if cell not in plans)
