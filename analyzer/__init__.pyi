@@ -81,6 +81,7 @@ from .simulation.simulate import simulate as simulate
 from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solving.hand import hand as hand
+from .solving.q_table import q_table as q_table
 from .solving.solution import Solution as Solution
 from .solving.solve import solve as solve
 from .solving.solve import solve_all as solve_all
@@ -101,7 +102,6 @@ from .support.errors import RunOutError as RunOutError
 from .support.errors import ShoeError as ShoeError
 from .support.errors import StudyError as StudyError
 from .support.errors import TableError as TableError
-from .solving.q_table import q_table as q_table
 from .sweeps.many import solve_many as solve_many
 from .sweeps.sweep import Sweep as Sweep
 from .sweeps.sweep import SweepRow as SweepRow

@@ -67,6 +67,7 @@ RESULTS = {
     "solve_all": analyzer.solve_all,
     "solve_round": lambda game: analyzer.solve_round(analyzer.game("duel"), [1, 2], Shoe.decks("inf")),
     "solve_many": lambda game: analyzer.solve_many(game, [DECK, [1] * 10]),
+    "q_table": lambda game: analyzer.q_table(analyzer.game("gymnasium")),
     "hand": lambda game: analyzer.hand(game, player="9"),
     "chart": analyzer.chart,
     "chart of bets": lambda game: analyzer.chart(analyzer.game("baccarat"), exact=False),
@@ -127,7 +128,7 @@ def test_a_result_has_the_same_figures_after_pickling(name, game, saved):
         assert {format_: saved(copy, format_) for format_ in expected} == expected
 
 
-@pytest.mark.parametrize("name", ["list_games", "solve_round", "solve_many", "vectors"])
+@pytest.mark.parametrize("name", ["list_games", "solve_round", "solve_many", "q_table", "vectors"])
 def test_a_result_with_no_game_of_its_own_in_every_format(name, game, saved):
     result = RESULTS[name](game)
     assert all(len(saved(result, format_)) > 30 for format_ in offered_for(view_of(result)))

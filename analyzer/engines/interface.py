@@ -47,6 +47,10 @@ class Mix(tuple[Fraction, ...]):
     """The chance of each of a decision's actions. A policy that has any gives only `settlements` and what follows."""
 
 
+def is_mixed(policy: Policy | None) -> bool:
+    return any(isinstance(action, Mix) for action in (policy or {}).values())
+
+
 class Decision(NamedTuple):
     """A choice as the player sees it. It may stand for many hands that share a chart's cell and their actions."""
 

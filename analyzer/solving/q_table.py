@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from analyzer.strategies.reading import GivenStrategy
 
 
-
 @public
 def q_table(
     game: Game, shoe: Shoe | None = None, *, strategy: "GivenStrategy | None" = None, only: object = None
@@ -57,7 +56,8 @@ def _cells_by_observation(question: Question) -> dict[tuple[int, int, int], list
         if cell.total not in range(OBSERVATIONS[0]) or cell.up_card not in range(OBSERVATIONS[1]):
             raise refusal
         alike = observed[cell.total, cell.up_card, int(cell.soft)]
-        if any(other.pair == cell.pair for other in alike) or set(map(cells.roles.actions.get, actions)) - {*NUMBERED_ACTIONS}:
+        are_numbered = all(cells.roles.actions.get(action) in NUMBERED_ACTIONS for action in actions)
+        if not are_numbered or any(other.pair == cell.pair for other in alike):
             raise refusal
         alike.append(cell)
     if not observed:

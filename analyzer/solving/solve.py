@@ -27,7 +27,9 @@ def solve(
 
     `strategy` is given as for `read_chart`, and applies to the default bet.
     """
-    return ask(game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits, plays_mixes=True).solution()
+    return ask(
+        game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits, plays_mixes=True
+    ).solution()
 
 
 @public

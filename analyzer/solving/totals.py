@@ -42,7 +42,7 @@ class CellValues:
     def probability(self, cell: Situation) -> Number:
         return max((each[0].probability for _, each in self._reached(cell)), default=0)
 
-    def of(self, *cells: Situation, *, offers: bool = False) -> dict[str, Number]:
+    def of(self, *cells: Situation, offers: bool = False) -> dict[str, Number]:
         """By action: its value in the cells. With `offers`, the answers to those that come before play instead."""
         by_action: dict[str, list[Average]] = {}
         for key, averages in (each for cell in cells for each in self._reached(cell)):

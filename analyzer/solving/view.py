@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
 from analyzer.output.about import FLOATS, floats_note, preamble, preamble_without_game, rules_line, table_title
 from analyzer.output.page import Heading, Page, PageTable, View
 from analyzer.output.sections import Figure, Section, csv_rows, distribution_section, figure_section, joined
 from analyzer.rules.chart_vocabulary import NUMBERED_ACTIONS, OBSERVATIONS
-from analyzer.support.arrays import Floats
-import numpy as np
 from analyzer.solving.solution import Solution, Solutions, on_several_cores
+from analyzer.support.arrays import Floats
 from analyzer.support.errors import argument
 from analyzer.support.numbers import largest_bound
 

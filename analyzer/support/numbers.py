@@ -110,3 +110,8 @@ def unit_of(amounts: Iterable[Fraction]) -> Fraction:
     amounts = list(amounts)
     scale = math.lcm(*(amount.denominator for amount in amounts))
     return Fraction(math.gcd(*(int(amount * scale) for amount in amounts)) or 1, scale)
+
+
+def most(tests: Iterable[object]) -> bool:
+    """Whether more than half of them are true."""
+    return sum(1 if test else -1 for test in tests) > 0

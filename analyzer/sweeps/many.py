@@ -14,7 +14,7 @@ from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines import engine_for
-from analyzer.engines.interface import Engine, Policy
+from analyzer.engines.interface import Engine, Policy, is_mixed
 from analyzer.engines.many_shoes import FixedPlay, naming_row
 from analyzer.rules.bet import ALL_BETS, Bet
 from analyzer.rules.game import Game
@@ -67,6 +67,8 @@ def solve_many(
 def fixed_play(game: Game, bet: str | None, solution: Solution) -> Play | None:
     """How a bet is played on every shoe, with `solution` as the strategy. None, for best play, if it is another bet."""
     solved = solved_of(solution)
+    if is_mixed(solved.policy):
+        raise ChartError("This solution picks its actions by chance. Give its probabilities to solve, for each shoe.")
     if solution.bet in (each.name for each in game.chosen_bets(ALL_BETS)):
         engine, is_its = engine_for(game, solution.bet, solved.engine.splits), game.bet(bet).name == solution.bet
         if solved.policy is not None and not engine.has("many_shoes"):

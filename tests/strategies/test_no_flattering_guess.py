@@ -165,11 +165,10 @@ def test_a_state_that_cannot_be_read_is_no_gap_to_fill(write, state, odd):
         played(GYMNASIUM, policy_named("best") | {state: odd}, write)
 
 
-def test_a_tie_on_21_stands_only_if_the_state_was_never_visited(write):
+@pytest.mark.parametrize("value", [0, 0.4])
+def test_a_tie_stands_however_poor_that_is(write, value):
     values = FORMS["a mapping of Q-values"](policy_named("best"))
-    assert played(GYMNASIUM, values | {(21, 5, False): [0, 0]}, write)[21, 5, False] == 0
-    with pytest.raises(ChartError, match="Hard 21 has no action against 5"):
-        played(GYMNASIUM, values | {(21, 5, False): [0.4, 0.4]}, write)
+    assert played(GYMNASIUM, values | {(5, 5, False): [value, value]}, write)[5, 5, False] == 0
 
 
 def test_values_under_unknown_names_are_not_taken_by_their_place(write):

@@ -284,11 +284,10 @@ def test_the_soft_hands_of_a_policy_are_the_soft_ones(read):
     assert (cells[Situation("Soft", "18", "2")], cells[Situation("Hard", "18", "2")]) == (("hit",), ("stand",))
 
 
-def test_a_tie_of_q_values_is_named():
+def test_a_tie_of_q_values_is_named_in_a_game_of_more_actions():
+    values = {state: {"stand": state[0] - 16.5, "hit": 0.0} for state in STATES}
     with pytest.raises(ChartError, match="Hard 16 has no action against 10"):
-        analyzer.solve(
-            GYMNASIUM, strategy={state: [state[0] - 16.5, 0.0] for state in STATES} | {(16, 10, False): [0, 0]}
-        )
+        analyzer.solve(GAME, strategy=values | {(16, 10, False): {"stand": 0, "hit": 0}})
 
 
 def test_a_function_of_a_spot_may_have_further_arguments_with_defaults():

@@ -95,6 +95,14 @@ def test_the_real_gymnasium_environment(document, tmp_path):
         analyzer.assert_consistent(analyzer.game("gymnasium"), path)
 
 
+@pytest.mark.thorough
+def test_the_real_environment_that_pays_for_a_natural(tmp_path):
+    environment = gymnasium.make("Blackjack-v1", sab=False, natural=True)
+    example("gymnasium_log").write_log(path := tmp_path / "rounds.jsonl", 20_000, environment)
+    assert analyzer.verify(analyzer.game("gymnasium-natural"), path).verdict == "consistent"
+    assert analyzer.verify(analyzer.game("gymnasium", blackjack_pays="3:2"), path).fits == ("naturals=pay-only",)
+
+
 def test_a_mistake_costs_what_hand_says():
     game = analyzer.game("blackjack")
     rounds = [{"player": "T 9", "dealer": "T 8", "actions": "S", "net": 1}] * 3 + [

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
-from analyzer.engines.interface import Decision, DecisionKey, Engine, Extremes, Mix, Policy, Solved
+from analyzer.engines.interface import Decision, DecisionKey, Engine, Extremes, Policy, Solved, is_mixed
 from analyzer.engines.shoe.charts.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
@@ -78,7 +78,7 @@ class ShoeEngine(Engine):
         return rulebook_of(self.game, self.bet.name)
 
     def solve(self, shoe: Shoe, *, exact: bool, policy: Policy | None = None) -> Solved:
-        if policy and any(isinstance(action, Mix) for action in policy.values()):
+        if policy and is_mixed(policy):
             from analyzer.engines.shoe.mixed import MixedSolved
 
             return MixedSolved(self, self.model, shoe, policy, exact=exact)

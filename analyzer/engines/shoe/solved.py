@@ -48,8 +48,7 @@ def evaluate_round(model: Model, shoe: Shoe, *, exact: bool, strategy: Choices |
 
 def evaluation_of(solved: Solved) -> Evaluation:
     """The evaluation behind a `Solved` that this engine made, for the optional parts to which it is handed back."""
-    if not isinstance(solved, ShoeSolved):
-        raise solved.engine.cannot("do that for a policy that picks its actions by chance")
+    assert isinstance(solved, ShoeSolved)
     return solved.evaluation
 
 

@@ -1,8 +1,7 @@
 """From entries to the cells of a partial chart. In a table of values, that means ranking each cell's actions."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from analyzer.games.twenty_one.charts.plays import is_missed_if_ignored, is_seld
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartLayout
+from analyzer.strategies.reading import learnt
 from analyzer.strategies.reading.entries import (
     Entry,
     cells_of,
@@ -23,9 +23,7 @@ from analyzer.strategies.reading.entries import (
 from analyzer.strategies.reading.labels import undo_date
 from analyzer.strategies.reading.lines import EMPTY_CELLS, is_action_number, number_in
 from analyzer.strategies.reading.moves import as_number
-from analyzer.strategies.reading import learnt
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name, plan_in_words
-from analyzer.support.errors import ChartError
 
 
 class _Spelling(NamedTuple):

@@ -3,7 +3,7 @@
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from copy import deepcopy
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,7 +141,7 @@ def with_default(chart: PartialChart, table: defaultdict[Any, Any]) -> dict[Any,
 
     They may also be pairs of an observation and a numbered action. The table itself is not changed.
     """
-    table, states, actions = deepcopy(table), observations(chart), range(len(chart.moves))
+    table, states, actions = copy(table), observations(chart), range(len(chart.moves))
     if table.default_factory is None:
         return {}
     if not table or any(state in table for state in states):
@@ -154,8 +154,9 @@ def with_default(chart: PartialChart, table: defaultdict[Any, Any]) -> dict[Any,
 
 def _with_untried(row: object, actions: range) -> object:
     """If the row is itself a `defaultdict` by numbered action, its value for each."""
-    is_by_number = isinstance(row, defaultdict) and row.default_factory and row.keys() <= set(actions)
-    return [row[action] for action in actions] if isinstance(row, defaultdict) and is_by_number else row
+    if isinstance(row, defaultdict) and row.default_factory and row.keys() <= set(actions):
+        return [row.get(action, row.default_factory()) for action in actions]
+    return row
 
 
 def _moves_named(chart: PartialChart, cell: Situation, answer: object) -> Plan | None:
