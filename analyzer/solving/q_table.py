@@ -48,12 +48,17 @@ def _cells_by_observation(question: Question) -> dict[tuple[int, int, int], list
         f"In {question.game.name}, play does not go by just a total, one up card and a usable ace, so it has no "
         "Q-table. Use hand for each action's value."
     )
-    observed = defaultdict(list)
+    observed = defaultdict[tuple[int, int, int], list[Situation]](list)
     for cell in cells.keys:
         actions = {action for each in cells.decisions_in(cell) if not each.is_offer for action in each.actions}
         if not actions or cell.block in special:
             continue
-        if cell.total not in range(OBSERVATIONS[0]) or cell.up_card not in range(OBSERVATIONS[1]):
+        if (
+            cell.total is None
+            or cell.up_card is None
+            or cell.total >= OBSERVATIONS[0]
+            or cell.up_card >= OBSERVATIONS[1]
+        ):
             raise refusal
         alike = observed[cell.total, cell.up_card, int(cell.soft)]
         are_numbered = all(cells.roles.actions.get(action) in NUMBERED_ACTIONS for action in actions)

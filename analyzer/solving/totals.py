@@ -108,7 +108,7 @@ def _first_action(question: Question, cell: Situation, plan: Plan, actions: Iter
     """The action that a cell's plan takes wherever it may."""
     decisions = Cells(question.engine()).decisions_in(cell)
     by_move = {move: action for each in decisions for move, action in zip(each.moves, each.actions, strict=True)}
-    return next((by_move[move] for move in moves_of(plan) if by_move.get(move) in actions), None)
+    return next((by_move[move] for move in moves_of(plan) if move in by_move and by_move[move] in actions), None)
 
 
 def _notes(question: Question, cell: Situation, best: str, highest: str) -> Iterator[str]:

@@ -51,7 +51,7 @@ def likeliest(chart: PartialChart, cell: Situation, row: Row, certainty: int) ->
         for plan, number in row.items()
         if number != math.inf
     }
-    total, best = sum(shares.values()), max(row, key=row.__getitem__)
+    total, best = sum(shares.values(), Fraction(0)), max(row, key=row.__getitem__)
     if shares.get(best) == total == 1:
         return best
     moves = chart.cells.moves(cell)

@@ -14,6 +14,7 @@ from analyzer.engines.shoe.hands.averages import deals_opening_with, opening_val
 from analyzer.engines.shoe.hands.suits import over_suits
 from analyzer.engines.shoe.hands.values import Evaluated, advise, evaluate_position, position_of
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.states.position import read_seats
 from analyzer.rules.game import Game
 from analyzer.rules.roles import PLAYER
@@ -56,7 +57,7 @@ def _advise_on_first_card(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> Ad
         raise HandError("A first card alone is valued with no count, and no perfect splits. Give the whole hand.")
     shoe.without([card for held in cards.values() for card in held])  # It refuses a card that the shoe lacks.
     solved = engine.solve(shoe, exact=hand.exact, policy=hand.policy)
-    probability, ev = opening_value(solved.evaluation, shoe.counts(table.kinds), deals)
+    probability, ev = opening_value(evaluation_of(solved), shoe.counts(table.kinds), deals)
     return Advice(
         engine.game,
         shoe,

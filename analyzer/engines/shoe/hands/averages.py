@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from operator import mul
 
 import numpy as np
 
@@ -26,7 +27,8 @@ def action_values(
     paths = np.zeros(len(graph.nodes.state))
     paths[graph.root] = 1
     evaluation.carry_paths(paths, float(by_any_play), graph.without_wagers)
-    routes, number, found = Routes(evaluation), evaluation.arithmetic.number, {}
+    routes, number = Routes(evaluation), evaluation.arithmetic.number
+    found: dict[DecisionKey, Sequence[Average]] = {}
     is_reached = (paths > 0) & evaluation.possible & (routes.parent >= 0)
     for key in keys:
         nodes = [node for node in graph.nodes_of(key) if is_reached[node]]
@@ -35,7 +37,7 @@ def action_values(
         reach = (_reach_probability(evaluation, node, ruled_out) for node in nodes)
         if probability := sum(each * chance for each, chance in zip(times, reach, strict=True)):
             by_action = np.array([graph.children(node) for node in nodes]).T
-            gains = (np.dot(times, _values(evaluation, children)) for children in by_action.tolist())
+            gains = (sum(map(mul, times, _values(evaluation, children))) for children in by_action.tolist())
             found[key] = [Average(probability, evaluation.model.base_net + gain / probability) for gain in gains]
     return found
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from analyzer.rules.chart_vocabulary import PAIR
+from analyzer.rules.chart_vocabulary import PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import MOVE_FLAGS
 from analyzer.strategies.reading.inference.columns import NEARLY_ALL, Fields, ListColumn, count_keys, positions_of
@@ -46,7 +46,7 @@ def _columns_of_actions(chart: PartialChart, columns: Sequence[ListColumn]) -> I
         if column.share(chart.moves_in) >= _SHARE_OF_KNOWN_MOVES:
             fallbacks = [other for other in columns if re.search("fall_? ?back|otherwise|^else", other.name)]
             yield ActionColumns(WORDS, [column, *(other for other in fallbacks if other.at > column.at)])
-        elif column.is_flag and _WHAT_IS_ALLOWED.search(column.name):
+        elif column.is_flag and (column.hint == SOFT or _WHAT_IS_ALLOWED.search(column.name)):
             continue
         elif len(column.words) <= _MOST_ACTIONS and column.share(_could_be_an_action) >= NEARLY_ALL:
             if len(column.words) > 1:

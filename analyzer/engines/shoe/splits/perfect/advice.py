@@ -7,10 +7,9 @@ import numpy as np
 
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.advice import Advice, AskedHand, best_action
+from analyzer.engines.advice import PLAY_ON, Advice, AskedHand, best_action
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.hands.values import (
-    PLAY_ON,
     advise,
     assumptions_of,
     best_with_offers,
