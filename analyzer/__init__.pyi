@@ -9,6 +9,7 @@ from .charts.chart import chart as chart
 from .charts.chart import read_chart as read_chart
 from .charts.grade import Grade as Grade
 from .charts.grade import grade as grade
+from .charts.varied import Charts as Charts
 from .counting.count import count as count
 from .counting.table import CountTable as CountTable
 from .counting.whole_shoe import WholeShoe as WholeShoe

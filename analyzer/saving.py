@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 VIEWS = {
     "Advice": "solving.hand_view:advice_view",
     "Chart": "charts.view:chart_view",
+    "Charts": "charts.varied_view:charts_view",
     "CountTable": "counting.table_view:count_view",
     "DealerTable": "teaching.dealer_view:dealer_view",
     "DecksFormula": "formulas.view:formula_view",

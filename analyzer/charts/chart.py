@@ -1,12 +1,13 @@
 """A strategy chart: one plan for each cell, or ordered lines, and what that is worth."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from analyzer.cards.shoe import Shoe
+from analyzer.charts.varied import Charts
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Combination, Departure, Solved
 from analyzer.engines.lists import Grid, ListException, PricedLine
@@ -14,7 +15,7 @@ from analyzer.engines.plans import Plan
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.public import public, public_result
 from analyzer.rules.steps import Situation
-from analyzer.solving.question import ask, check_has_count
+from analyzer.solving.question import Question, ask, check_has_count
 from analyzer.solving.solution import Solution, solve_bet
 from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import Block, lay_out_blocks, natural_order
@@ -164,11 +165,16 @@ def _place_in_chart(titles: list[str], combination: Combination) -> tuple[Any, .
     return titles.index(block), natural_order(row), natural_order(column), cards, combination.after
 
 
+@overload
+def chart(game: Game, shoe: Shoe | None = None, *, vary: None = None, **options: Any) -> Chart: ...
+@overload
+def chart(game: Game, shoe: Shoe | None = None, *, vary: Mapping[str, Any], **options: Any) -> Charts: ...
 @public
 def chart(
     game: Game,
     shoe: Shoe | None = None,
     *,
+    vary: Mapping[str, Any] | None = None,
     exact: bool = True,
     splits: str = "best",
     tags: object = None,
@@ -180,22 +186,34 @@ def chart(
     flat: object = None,
     jobs: int = 1,
     progress: Progress | None = None,
-) -> Chart:
+) -> Chart | Charts:
     """A chart with one plan in each cell, which no change of a single cell improves.
 
     With `tags` it has indices, found with `left` cards unseen: all of them, or the `top` so many. They are ranked by
     what they add to a flat bet, or to those of a `ramp`. For a game of poker hands it is ordered `lines` instead: at
-    most `top`, or as many as are worth learning.
+    most `top`, or as many as are worth learning. With `vary`, as for `sweep`, it gives the `Charts` of every table.
     """
-    question = ask(
-        game, shoe, tags=tags, rounding=rounding, start=start, left=left, ramp=ramp, flat=flat,
+    ask_at = partial(
+        ask, tags=tags, rounding=rounding, start=start, left=left, ramp=ramp, flat=flat,
         exact=exact, splits=splits, jobs=jobs,
     )  # fmt: skip
+    question = ask_at(game, shoe)
     if lists_of(question.game) is None:
         check_has_count(question.counting, top=top)
     elif question.counting and not question.engine().has("count_values"):
         raise question.engine().cannot("go by a count")
     most = None if top is None else whole_argument("top", top, 1, MOST_CHART_LINES)
+    if vary is None:
+        return _chart_for(question, most)
+    return Charts(question.game, question.shoe, vary, partial(_chart_at, ask_at, most), progress)
+
+
+def _chart_at(ask_at: Callable[[Game, Shoe], Question], most: int | None, game: Game, shoe: Shoe) -> Chart:
+    return _chart_for(ask_at(game, shoe), most)
+
+
+def _chart_for(question: Question, most: int | None) -> Chart:
+    """`most` is the number of lines, or of indices."""
     basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits, most_lines=most)
     if question.counting is None:
         return basic

@@ -13,11 +13,11 @@ from analyzer.cli.flags import (
     jobs_flag,
     once,
     only_flag,
-    parse_settings,
     splits_flag,
     stakes_flag,
     strategy_flags,
     table_flags,
+    vary_flag,
     wager_flag,
 )
 from analyzer.cli.output import Output, command, output_flags
@@ -28,7 +28,7 @@ from analyzer.support.files.writing import is_device
 
 @command
 @table_flags()
-@click.option("--vary", multiple=True, metavar="NAME=VALUES", help="decks=1,2,6, or a rule's values. Repeatable.")
+@vary_flag
 @once("--shoes", metavar="FILE", help="Solve each shoe of this file: counts as for --shoe, one shoe to a row.")
 @strategy_flags("Play every shoe by this chart instead of perfectly.")
 @bets_flag
@@ -39,14 +39,13 @@ from analyzer.support.files.writing import is_device
 @splits_flag
 @fast_flag
 @output_flags(LONG_TABLES)
-def sweep(game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, output: Output, **flags: Any) -> None:
+def sweep(game: Game, shoe: Shoe, journal: str | None, output: Output, **flags: Any) -> None:
     """What does each change of rules cost, or each of many shoes?"""
     from analyzer.sweeps.view import problems, sweep_view
 
-    grid = parse_settings("--vary", vary, "decks=1,2,6")
     if journal is None and output.path and not is_device(output.path):
         journal = f"{output.path}.progress"
-    result = analyzer.sweep(game, shoe, vary=grid, journal=journal, **given(**flags))
+    result = analyzer.sweep(game, shoe, journal=journal, **given(**flags))
     output.write(sweep_view(result))
     output.remark(result.notes)
     output.warn(problems(result))

@@ -87,6 +87,16 @@ def parse_settings(flag: str, settings: Sequence[str], example: str) -> dict[str
     return values
 
 
+def vary_flag(command: Command) -> Command:
+    """--vary, passed on as the library's `vary`, or as None."""
+
+    def read(_context: object, _option: object, settings: Sequence[str]) -> dict[str, str] | None:
+        return parse_settings("--vary", settings, "decks=1,2,6") or None
+
+    help_ = "decks=1,2,6, or a rule's values. Repeatable."
+    return click.option("--vary", multiple=True, metavar="NAME=VALUES", callback=read, help=help_)(command)
+
+
 def _parse_wager(settings: Sequence[str]) -> dict[str, str]:
     """One --wager may hold several bets. A comma parts them only before NAME=, so that main=1,000 stays one."""
     each_bet = [bet for setting in settings for bet in re.split(r",(?=[^,=]+=)", setting)]

@@ -26,9 +26,10 @@ from analyzer.cli.flags import (
     strategy_flags,
     table_flags,
     tags_flag,
+    vary_flag,
 )
 from analyzer.cli.output import Output, command, output_flags
-from analyzer.output.formats import PICTURES
+from analyzer.output.formats import PICTURES, VARIED_CHARTS
 from analyzer.rules.game import Game
 from analyzer.support.errors import OutputError
 
@@ -38,6 +39,7 @@ from analyzer.support.errors import OutputError
 @click.option(
     "--full", is_flag=True, help="List every combination of cards with each action's value, or a list's exceptions."
 )
+@vary_flag
 @tags_flag
 @left_flag
 @rounding_flag
@@ -49,15 +51,25 @@ from analyzer.support.errors import OutputError
 @fast_flag
 @output_flags(PICTURES)
 def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> None:
-    """How should I play? The basic strategy, and with --tags by the count too."""
+    """How should I play? The basic strategy, and with --tags by the count too.
+
+    With --vary and -o page.html: one page with a chart for each table, and a picker.
+    """
+    from analyzer.charts.varied_view import charts_view
     from analyzer.charts.view import chart_view
 
+    if flags["vary"] and full:
+        raise OutputError("--full lists the hands of one chart, and --vary makes several. Leave out one of them.")
+    if flags["vary"] and output.format not in VARIED_CHARTS:
+        raise OutputError(
+            f"--vary makes several charts, and {output.format} holds one. Ask for html, text, markdown or json."
+        )
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError(
             "--full lists more hands than one sheet holds. Ask for it as text, markdown, csv, json, html or xlsx."
         )
     result = analyzer.chart(game, shoe, **given(**flags))
-    output.write(chart_view(result, full))
+    output.write(charts_view(result) if isinstance(result, analyzer.Charts) else chart_view(result, full))
 
 
 @command

@@ -172,10 +172,10 @@ class Choice(NamedTuple):
     moves: tuple[str, ...]
     #: With best play afterwards, and exact if the chart is. For a side wager: what it adds to the round.
     value: Number
-    #: One card deep, in floats. None for declining a side wager.
-    tree: Branch | None
+    #: One card deep, in floats.
+    tree: Branch | None = None
     #: How the dealer's hand can end, if he plays at once.
-    final_hands: tuple[FinalHand, ...]
+    final_hands: tuple[FinalHand, ...] = ()
     #: Whether the chart makes this choice.
     charted: bool = False
     #: What the player does, as the rules name it.
@@ -198,6 +198,8 @@ class ExampleHand(NamedTuple):
     offered: str = ""
     decision: DecisionKey = 0
     is_split_hand: bool = False
+    #: Whether the choice is to take a side wager or not.
+    is_side_wager: bool = False
     #: Whether no other cards come to its cell.
     is_only_hand: bool = False
 
@@ -236,8 +238,13 @@ class Trees(ABC):
         """
 
     @abstractmethod
-    def example_hands(self, played: Solved, optimal: Solved, cells: Sequence[Situation]) -> list[ExampleHand]:
-        """The commonest few hands of each cell when the bet is `played` by a chart, with their `optimal` values."""
+    def example_hands(
+        self, played: Solved, optimal: Solved, cells: Sequence[Situation], *, is_brief: bool
+    ) -> list[ExampleHand]:
+        """The commonest few hands of each cell when the bet is `played` by a chart, with their `optimal` values.
+
+        If `is_brief`, the values are floats, and come with no tree and no final hands.
+        """
 
     @abstractmethod
     def sample_deals(self, shoe: Shoe, rounds: int) -> Iterator[SampleDeal]:

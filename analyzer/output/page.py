@@ -45,7 +45,7 @@ class PageTable(NamedTuple):
     title: str = ""
     #: By row: the colour of each cell after the row's label.
     colours: Sequence[Sequence[str]] = ()
-    #: On an interactive chart, by row and cell as `colours` is: the numbers of the hands that the cell leads to.
+    #: On an interactive chart, by row and cell as `colours` is: the numbers of the groups of hands that it leads to.
     hands: Sequence[Sequence[Sequence[int]]] = ()
     #: It is one of a chart's ordered lists. Each row is a number, a line and an example.
     is_list: bool = False

@@ -37,7 +37,7 @@ def shorthand_of(game: Game, shoe: Shoe | None = None) -> str:
     defaults = {name: option.default for name, option in game.options().items()}
     unsaid = {name: value for name, value in game.rules.items() if value != defaults.get(name)}
     for term in terms:
-        holds = all(_value_of(game, name) == value for name, value in term.rules.items())
+        holds = all(rule_value(game, name) == value for name, value in term.rules.items())
         if holds and (not term.goes_without_saying or unsaid.keys() & term.rules.keys()):
             words.append(term.word)
             unsaid = {name: value for name, value in unsaid.items() if name not in term.rules}
@@ -76,7 +76,7 @@ def _read_options(game: Game, rules: Mapping[str, object]) -> dict[str, Any]:
     return {name: value if is_payout(name) else options[name].parse(value) for name, value in rules.items()}
 
 
-def _value_of(game: Game, rule: str) -> object:
+def rule_value(game: Game, rule: str) -> object:
     bet, _, line = rule.partition(".")
     return game.bet(bet).paytable.get(line) if line else game.rules[rule]
 

@@ -84,6 +84,7 @@ MOST_SPARSE_WORK = 60_000_000
 
 # Sweeps.
 MOST_SWEEP_TABLES = 100_000
+MOST_VARIED_CHARTS = 2_000
 MOST_SECONDS_FOR_A_CLUSTER = 15
 
 #: In initial bets: how far running out of cards may move a value. It is half of the last digit that is shown.

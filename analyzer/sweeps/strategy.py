@@ -10,10 +10,10 @@ from analyzer.engines import engine_for
 from analyzer.engines.many_shoes import FixedPlay
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
+from analyzer.solving.grid import Point, RuleGrid
 from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import AnalyzerError, StudyError
-from analyzer.sweeps.grid import Point, RuleGrid
 from analyzer.sweeps.journal import SPLITS
 from analyzer.sweeps.many import fixed_play
 from analyzer.sweeps.work import Plays, SweepPlan

@@ -14,6 +14,7 @@ from analyzer.charts.chart import Chart
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.wording import source_digest
+from analyzer.solving.grid import DECKS, RuleGrid, read_grid, rules_at, varied_decks_argument, vary_example
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import GivenStrategy
@@ -22,7 +23,6 @@ from analyzer.support.files.parts import Only
 from analyzer.support.numbers import Number
 from analyzer.support.progress import Progress, advance, notices
 from analyzer.support.results import Displayed
-from analyzer.sweeps.grid import DECKS, RuleGrid, read_grid, varied_decks_argument, vary_example
 from analyzer.sweeps.journal import ARITHMETIC, BASE_RESULTS, RULES, VARIED, Journal, JournalRow, rules_text
 from analyzer.sweeps.shoes import ListedShoe, read_shoes
 from analyzer.sweeps.strategy import SweptStrategy
@@ -114,7 +114,7 @@ class Sweep(Displayed):
 
     def __iter__(self) -> Iterator[SweepRow]:
         for point, rows in self._rows.by_point(self._rows):
-            rules = {**self.game.rules, **{name: value for name, value in point.items() if name != DECKS}}
+            rules = {**self.game.rules, **rules_at(point)}
             yield from (self._row(point, rules, row.entry, row.result or {}) for row in rows)
 
     def discard(self) -> None:

@@ -10,9 +10,9 @@ from analyzer.output.formats import plain
 from analyzer.output.page import Content, Page, View
 from analyzer.output.sections import Column, Data, Listing, Row, figure_column, fraction_column
 from analyzer.rules.options import format_rule
+from analyzer.solving.grid import DECKS
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
-from analyzer.sweeps.grid import DECKS
 from analyzer.sweeps.sweep import Sweep, SweepRow
 
 #: A notebook shows only so many. A file has them all.

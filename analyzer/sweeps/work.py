@@ -10,11 +10,11 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Engine, Policy
 from analyzer.engines.many_shoes import FixedPlay, ShoeValue
-from analyzer.rules.choosing_shoe import game_for, shoe_for
+from analyzer.rules.choosing_shoe import game_for
 from analyzer.rules.game import Game, deck_of
+from analyzer.solving.grid import Point, rules_at, shoe_at
 from analyzer.support.cache import SOLVING, code_digest
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
-from analyzer.sweeps.grid import DECKS, Point
 from analyzer.sweeps.shoes import ListedShoe
 
 #: A solved row, as the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and
@@ -53,14 +53,13 @@ class SweepPlan:
 
     def table(self, point: Point) -> Game:
         """The game with the rules of one point of the grid."""
-        return _table(self, tuple(rule for rule in point.items() if rule[0] != DECKS))
+        return _table(self, tuple(rules_at(point).items()))
 
     def shoe_at(self, point: Point, entry: ListedShoe | None) -> Shoe:
         """A row's shoe: the listed one, or else the base with the point's decks; less the base's seen cards."""
-        if entry is None and DECKS not in point:
-            return shoe_for(self.table(point), self.shoe)
-        deck = deck_of(self.table(point))
-        shoe = entry.shoe(deck) if entry else self.shoe.with_decks(point[DECKS]).for_deck(deck)
+        if entry is None:
+            return shoe_at(self.table(point), self.shoe, point)
+        shoe = entry.shoe(deck_of(self.table(point)))
         return shoe.without(self.shoe.seen) if self.shoe.seen else shoe
 
 

@@ -16,25 +16,23 @@ from analyzer.rules.roles import PLAYER
 _KEPT, _DEALT = 400, 4_000
 #: A rarer line is asked about as if it had this frequency, so that a player meets it too.
 _LEAST_FREQUENCY = 0.005
-#: The script shows differences of values to six places, and takes those below 1e-9 for ties.
-_PLACES = 10
 _SUIT_SIGNS = dict(zip("cdhs", "\u2663\u2666\u2665\u2660", strict=True))
 _NOTE = "A value is the expected net win in initial bets, with best play afterwards. A cost is against the list's play."
 
 
-def list_practice(chart: Chart) -> Data:
+def list_practice(chart: Chart, places: int) -> Data:
     """The page's data. A line is asked about by the square root of its frequency, as a chart's hand is."""
     prices = chart.priced_lines
     frequencies = [max(float(each.frequency), _LEAST_FREQUENCY) for each in prices]
-    hands: list[Data] = []
-    questions: list[Data] = []
-    for priced, frequency, kept in zip(prices, frequencies, _by_line(chart, prices, frequencies), strict=True):
-        for each in kept:
-            questions.append({"hand": len(hands), "frequency": float(f"{frequency / len(kept) ** 2:.3g}")})
-            hands.append(_packed(each, priced.line.title))
+    hands = [
+        [
+            _packed(each, priced.line.title, places) | {"frequency": float(f"{share / len(kept) ** 2:.3g}")}
+            for each in kept
+        ]
+        for priced, share, kept in zip(prices, frequencies, _by_line(chart, prices, frequencies), strict=True)
+    ]
     return {
         "hands": hands,
-        "questions": {"practise": questions, "indices": []},
         "lines": [{"title": each.line.title, "words": each.line.words} for each in prices],
         "key": " ".join(chart.solved.engine.lists.key(chart.lines)),
         "words": [_NOTE],
@@ -62,7 +60,7 @@ def _shown(card: Card) -> str:
     return cards_in_words([card._replace(suit="")]) + _SUIT_SIGNS.get(card.suit, "")
 
 
-def _packed(each: PracticeHand, title: str) -> Data:
+def _packed(each: PracticeHand, title: str, places: int) -> Data:
     """`values` go by `actions`. At a draw there are none, and a hold's number has a bit for each card that it keeps."""
     hand = each.hand
     actions: list[Any] = _holds(hand.cards[PLAYER], list(each.values)) if each.is_draw else list(each.values)
@@ -71,8 +69,9 @@ def _packed(each: PracticeHand, title: str) -> Data:
         "about": title,
         "story": f"So far: {', then '.join(hand.after)}." if hand.after else "",
         "line": each.line,
+        "note": 0,
         "play": actions.index(hand.action),
-        "values": [round(each.values[name], _PLACES) if name else None for name in actions],
+        "values": [round(each.values[name], places) + 0.0 if name else None for name in actions],
     } | ({} if each.is_draw else {"actions": actions})
 
 

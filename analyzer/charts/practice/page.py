@@ -5,11 +5,11 @@ The hands, their values and what is said of them go into the page's JSON, for it
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from analyzer.cards.card import Card
+from analyzer.charts.cells_view import shown_cell
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices_view import count_name, counts_in_words
 from analyzer.charts.practice.list_hands import list_practice
@@ -31,12 +31,15 @@ from analyzer.rules.game import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
-from analyzer.support.numbers import TIE, Number
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 
 _PRECISION = "Each value is rounded from its exact fraction. The derivation is floating-point."
 _SPLIT_HAND = "This is one hand of a split, valued as if it were the only one."
-#: By cell: the numbers of its hands in the page's data.
+#: The script shows values to six places, and takes differences below 1e-9 for ties.
+_PLACES, _PLACES_SHOWN = 14, 6
+#: The keys of a hand that decide what is asked about it, and how an answer is scored.
+_SCORED_BY = ("cards", "actions", "values", "play", "frequency", "right", "drills")
+#: By cell: the numbers of its groups of hands in the page's data.
 Hands = Mapping[Situation, Sequence[int]]
 
 
@@ -45,47 +48,43 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
 
     Without lines, an engine that lacks `Trees` has no example hands, and gets a plain page with nothing to practise on.
     """
-    by_cell: Hands = {}
-    if chart.lines:
-        data = list_practice(chart)
-    elif chart.solved.engine.has("trees"):
-        data, by_cell = _cell_practice(chart)
-    else:
+    if not chart.lines and not chart.solved.engine.has("trees"):
         return to_html(page({}))
+    data, by_cell = practice_data(chart, is_brief=False)
+    return to_chart_page(page(by_cell), data, on_one_sheet=on_one_sheet)
+
+
+def practice_data(chart: Chart, *, is_brief: bool) -> tuple[Data, Hands]:
+    """The page's data, and the group of its `hands` that each cell leads to. A list has a group for each line.
+
+    A hand with a `frequency` is asked about in practice. If `is_brief`, values have only the places that are shown,
+    and no derivation.
+    """
+    places = _PLACES_SHOWN if is_brief else _PLACES
+    data, by_cell = (list_practice(chart, places), {}) if chart.lines else _cell_practice(chart, places, is_brief)
     # A saved score is kept only for the very questions that it was made on.
-    digest = hashlib.sha256(json.dumps([data["hands"], data["questions"]]).encode()).hexdigest()[:16]
-    return to_chart_page(page(by_cell), data | {"digest": digest}, on_one_sheet=on_one_sheet)
+    asked = [[each.get(key) for key in _SCORED_BY] for group in data["hands"] for each in group]
+    return data | {"digest": hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]}, by_cell
 
 
-def _cell_practice(chart: Chart) -> tuple[Data, Hands]:
-    """The page's data for a chart of cells, and the hands that each cell leads to."""
-    examples, by_cell = example_hands(chart), defaultdict[Situation, list[int]](list)
-    for number, hand in enumerate(examples):
-        by_cell[hand.cell].append(number)
-    page_data = _PageData(chart)
+def _cell_practice(chart: Chart, places: int, is_brief: bool) -> tuple[Data, Hands]:
+    examples, page_data = example_hands(chart, is_brief=is_brief), _PageData(chart, places, is_brief)
     hands = list(map(page_data.hand, examples))
-    practice: list[Data] = [
-        {"hand": number, "frequency": float(f"{each.frequency:.3g}")}
-        for number, each in enumerate(examples)
-        if len(each.choices) > 1 and each.frequency > OFF_CHART_FREQUENCY
-    ]
-    if chart.bets and (on_drawing := drawing_questions(chart)):
-        practice = [
-            {"hand": number, "frequency": 1, "right": 0 if each.draws else 1, "rule": each.rule}
-            for number, each in enumerate(on_drawing, len(hands))
-        ]
-        hands += map(_hand_to_draw, on_drawing)
-    questions = {
-        "practise": practice,
-        "indices": [q for each in index_drills(chart, examples) for q in page_data.drill(each, examples)],
-    }
+    for drill in index_drills(chart, examples):
+        hands[drill.hand].setdefault("drills", []).extend(page_data.drill(drill, examples))
+    by_cell: dict[Situation, list[Data]] = {cell: [] for cell in chart.cells}
+    on_drawing = drawing_questions(chart) if chart.bets and examples else []
+    for example, hand in zip(examples, hands, strict=True):
+        if len(example.choices) > 1 and example.frequency > OFF_CHART_FREQUENCY and not on_drawing:
+            hand["frequency"] = float(f"{example.frequency:.1g}")
+        by_cell.setdefault(example.cell, []).append(hand)
     return {
-        "hands": hands,
-        "questions": questions,
+        "cells": list(map(page_data.cell, chart.cells)),
+        "hands": [*by_cell.values(), list(map(_hand_to_draw, on_drawing))],
         "lookup": page_data.lookup(examples),
         "words": list(page_data.words),
         "best": "best with no count" if chart.counted else "best",
-    }, by_cell
+    }, {cell: [number] for number, (cell, group) in enumerate(by_cell.items()) if group}
 
 
 def _cards(cards: Mapping[str, Sequence[Card]]) -> dict[str, list[str]]:
@@ -103,32 +102,49 @@ def _hand_to_draw(question: DrawingQuestion) -> Data:
         "about": f"Does {capitalised(question.seat)} take another card?",
         "label": f"{capitalised(question.seat)} at {_versus(question.cards)}",
         "story": "",
-        "choices": [{"name": "draws"}, {"name": "stands"}],
+        "actions": ["draws", "stands"],
+        "values": [0, 0],
+        "frequency": 1,
+        "right": 0 if question.draws else 1,
+        "rule": question.rule,
     }
 
 
 class _PageData:
     """Turns example hands and drills into the data that the page's script shows."""
 
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, places: int, is_brief: bool) -> None:
+        self._places, self._is_brief = places, is_brief
         self._chart, self._tables = chart, DerivationTables(chart.game, chart.game.bet().kinds, fractions=False)
         self._implied_action = chart.solved.engine.roles.implied_action
         self._peeked_chances, self._conventions = peeked_chances(chart.game), conventions_of(chart.game)
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}
 
-    def hand(self, hand: ExampleHand) -> Data:
-        values, about = [choice.value for choice in hand.choices], self._about(hand)
+    def cell(self, cell: Situation) -> Data:
+        block, row, column = map(with_tens, cell.labels)
         return {
+            "row": " ".join(filter(None, [block, row])),
+            "column": column,
+            "play": str(shown_cell(self._conventions, self._chart.symbol_with_indices(cell))),
+            "charted": self._charted(cell),
+        }
+
+    def hand(self, hand: ExampleHand) -> Data:
+        """`values` go by `actions`, and `play` is the place of the chart's among them."""
+        about = self._about(hand)
+        data = {
             "cards": _cards(hand.cards),
             "about": about,
             "row": with_tens(hand.cell.row),
             "label": f"{_versus(hand.cards)} ({about})",
             "story": self._story(hand),
-            "charted": self._charted(hand.cell),
             "note": self._word(self._note(hand)),
-            "choices": [self._choice(choice, values) for choice in hand.choices],
+            "actions": list(map(_name, hand.choices)),
+            "values": [round(float(choice.value), self._places) + 0.0 for choice in hand.choices],
+            "play": next((at for at, choice in enumerate(hand.choices) if choice.charted), None),
         }
+        return data if self._is_brief else data | {"derivations": list(map(self._derivation, hand.choices))}
 
     def drill(self, drill: IndexDrill, examples: Sequence[ExampleHand]) -> Iterator[Data]:
         """A question for each count of the drill. Those on a more valuable index are asked more often."""
@@ -139,7 +155,6 @@ class _PageData:
         whole_rule = sentences(*rule)
         for count, answer in drill.answers.items():
             yield {
-                "hand": drill.hand,
                 "frequency": 1 if drill.gain is None else float(f"{max(drill.gain, OFF_CHART_FREQUENCY):.3g}"),
                 "given": f"at a {count_name(self._chart)} of {numbers.count(count)}",
                 "right": answer,
@@ -174,19 +189,9 @@ class _PageData:
     def _in_words(self, moves: Sequence[str]) -> str:
         return with_tens(self._conventions.moves_in_words(moves))
 
-    def _choice(self, choice: Choice, all_values: Sequence[Number]) -> Data:
-        """One choice, with what it costs against the best of `all_values`."""
-        cost, tolerance = max(all_values) - choice.value, 0 if self._chart.exact else TIE
-        return {
-            "name": _name(choice),
-            "value": numbers.signed(choice.value),
-            "exactly": numbers.fraction(choice.value),
-            "cost": round(float(cost), 15),
-            "costs": numbers.decimal(cost),
-            "best": bool(cost <= tolerance),
-            "charted": choice.charted,
-            "tables": list(map(self._table, self._derivation_tables(choice))),
-        }
+    def _derivation(self, choice: Choice) -> Data:
+        tables = list(map(self._table, self._derivation_tables(choice)))
+        return {"exactly": numbers.fraction(choice.value), "tables": tables}
 
     def _about(self, hand: ExampleHand) -> str:
         """The block and row of the chart that the hand falls in."""
@@ -207,8 +212,6 @@ class _PageData:
 
     def _charted(self, cell: Situation) -> str:
         """What the chart says for the cell, as sentences."""
-        if cell not in self._chart.cells:
-            return ""
         says = "says with no count" if cell in self._chart.deviations else "says"
         return sentences(
             f"The chart, which has one entry for all hands like this, {says}: {self._meaning(cell)}.",
@@ -235,7 +238,7 @@ class _PageData:
     def _note(self, hand: ExampleHand) -> str:
         """What the hand's values mean and assume."""
         notes = ["A value is the expected net win in initial bets, with best play afterwards."]
-        if any(choice.tree is None and not choice.value for choice in hand.choices):
+        if hand.is_side_wager:
             notes = ["A value is what the side wager adds to the round, in initial bets."]
         if hand.is_split_hand:
             notes.append(_SPLIT_HAND)
@@ -243,9 +246,9 @@ class _PageData:
             notes.append("The values are for the starting shoe, with no count.")
         if hand.peeked:
             notes.append(f"The peek has found no {hand.peeked}.")
-            if not self._chart.shoe.infinite:
+            if not (self._chart.shoe.infinite or self._is_brief):
                 notes.append(self._peeked_chances)
-        notes.append(_PRECISION if self._chart.exact else FLOATS)
+        notes.append(_PRECISION if self._chart.exact and not self._is_brief else FLOATS)
         return " ".join(notes)
 
     def _derivation_tables(self, choice: Choice) -> Iterator[PageTable]:

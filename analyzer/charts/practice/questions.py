@@ -54,8 +54,10 @@ class DrawingQuestion(NamedTuple):
     rule: str
 
 
-def example_hands(chart: Chart) -> list[ExampleHand]:
+def example_hands(chart: Chart, *, is_brief: bool) -> list[ExampleHand]:
     """The commonest hands of each cell. A game without decisions has one "hand", whose choices are its bets."""
+    if not chart.solved.engine.has("trees"):
+        return []
     if chart.bets:
         return [_choice_of_bet(chart)]
 
@@ -63,7 +65,8 @@ def example_hands(chart: Chart) -> list[ExampleHand]:
         first_move = moves_of(chart.cells[hand.cell])[:1]
         return any(choice.charted and choice.moves[:1] == first_move for choice in hand.choices)
 
-    hands = chart.solved.engine.trees.example_hands(chart.solved, solved_of(chart.optimal), list(chart.cells))
+    trees, optimal = chart.solved.engine.trees, solved_of(chart.optimal)
+    hands = trees.example_hands(chart.solved, optimal, list(chart.cells), is_brief=is_brief)
     # A cell opens with its first hand, which should not be one that needs the symbol's fallback.
     return sorted(hands, key=lambda hand: not plays_as_its_symbol_says(hand))
 

@@ -15,6 +15,7 @@ DOCUMENTS = (*PLAIN, "latex", "html", "pdf", "xlsx")
 PICTURES = (*DOCUMENTS, "svg", "png")
 LONG_TABLES = (*PLAIN, "xlsx")
 TREES = (*PICTURES, "dot", "graphml")
+VARIED_CHARTS = ("html", "text", "markdown", "json")
 LOGS = ("csv", "jsonl")
 BINARY = ("pdf", "xlsx", "png")
 _ALIASES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html", "gv": "dot"}

@@ -69,6 +69,16 @@ def to_chart_page(page: Page, data: Mapping[str, Any], *, on_one_sheet: bool) ->
     return _render("chart.html", page, data=data, sheet=on_one_sheet and painters.paint(poster.lay_out(page), "svg"))
 
 
+def to_sheet(page: Page) -> str:
+    """The part of an interactive page that differs from one chart to the next."""
+    return _render("sheet.html", page, tag="main")
+
+
+def to_picker_page(sheet: str, title: str, data: Mapping[str, Any]) -> str:
+    """A page whose scripts choose among the charts of `data`. Without scripts it shows this `sheet`."""
+    return _render("picker.html", Page(title, []), data=data, sheet=False, main=sheet)
+
+
 def to_fragment(page: Page) -> str:
     """The page as a piece of HTML for a notebook. Its styles reach nothing outside it."""
     return _render("fragment.html", page)

@@ -47,9 +47,9 @@ class _Unvalued(NamedTuple):
 
 
 def example_hands(
-    engine: ShoeEngine, played: Evaluation, optimal: Evaluation, wanted: Sequence[Situation]
+    engine: ShoeEngine, played: Evaluation, optimal: Evaluation, wanted: Sequence[Situation], is_brief: bool
 ) -> list[ExampleHand]:
-    """The commonest hands of the `wanted` cells under the play of `played`, with the values of `optimal`."""
+    """As `Trees.example_hands`."""
     check_every_action(played)
     check_every_action(optimal)
     in_floats, cells, split = optimal.in_floats(), Cells(engine), engine.roles.action(ActionRole.SPLIT)
@@ -63,8 +63,9 @@ def example_hands(
     for cell, (node, frequency) in ((cell, hand) for cell, in_cell in hands.items() for hand in in_cell):
         place = TreePosition(in_floats, routes.to(node))
         decision = place.cursor.table.choose_state(place.state)
-        choices = _one_for_each_move(_choices(builder, place, played, node))
-        to_value += [(each.node, place.reach_probability) for each in choices if each.node is not None]
+        choices = _one_for_each_move(_choices(builder, place, played, node, is_brief))
+        reach_probability = place.reach_probability
+        to_value += [(each.node, reach_probability) for each in choices if each.node is not None]
         example = ExampleHand(
             cell=cell,
             cards=place.trail.cards,
@@ -75,11 +76,13 @@ def example_hands(
             offered=decision.actions[1] if decision.offer and decision.wager is None else "",
             decision=place.state,
             is_split_hand=cell in only_after_pairs and split in place.trail.actions,
+            is_side_wager=decision.wager is not None,
             is_only_hand=len(hands[cell]) == 1,
         )
         examples.append((example, choices))
     # Exact values are far cheaper all together than one at a time.
-    values, zero = _values(optimal, to_value), optimal.arithmetic.number(0)
+    valuing = in_floats if is_brief else optimal
+    values, zero = _values(valuing, to_value), valuing.arithmetic.number(0)
 
     def valued(unvalued: _Unvalued) -> Choice:
         return unvalued.choice._replace(value=zero if unvalued.node is None else next(values))
@@ -134,19 +137,23 @@ def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
     return tuple(story)
 
 
-def _choices(builder: TreeBuilder, place: TreePosition, played: Evaluation, node: int) -> Iterator[_Unvalued]:
+def _choices(
+    builder: TreeBuilder, place: TreePosition, played: Evaluation, node: int, is_brief: bool
+) -> Iterator[_Unvalued]:
     """Every way to play the decision at `place`, whose node is `node`."""
     decision = place.cursor.table.choose_state(place.state)
     if decision.wager is not None:
         wager = place.at(decision.wager)
-        tree = builder.wager_tree(wager, "")
-        yield _Unvalued(Choice((DECLINE,), 0, tree=None, final_hands=(), actions=decision.actions[:1]), None)
-        yield _Unvalued(Choice(decision.moves[1:], 0, tree, final_hands=(), actions=decision.actions[1:]), wager.node)
+        tree = None if is_brief else builder.wager_tree(wager, "")
+        yield _Unvalued(Choice((DECLINE,), 0, actions=decision.actions[:1]), None)
+        yield _Unvalued(Choice(decision.moves[1:], 0, tree, actions=decision.actions[1:]), wager.node)
         return
-    trees = dict(builder.tree(Branch(START, "", "", 0), place, 1).choices())
+    trees = {} if is_brief else dict(builder.tree(Branch(START, "", "", 0), place, 1).choices())
     for actions, moves, end in builder.choices(place):
-        choice = Choice(moves, 0, trees.get(actions), builder.final_hands(end), _takes(played, node, actions), actions)
-        yield _Unvalued(choice, end.node)
+        final_hands = () if is_brief else builder.final_hands(end)
+        yield _Unvalued(
+            Choice(moves, 0, trees.get(actions), final_hands, _takes(played, node, actions), actions), end.node
+        )
 
 
 def _takes(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:

@@ -32,8 +32,10 @@ class ShoeTrees(Trees):
     def dealer_play(self, shoe: Shoe, cards: Mapping[str, Cards], *, exact: bool) -> DealerPlay:
         return dealer_play(self._engine.game, self._engine.bet, shoe, cards, exact=exact)
 
-    def example_hands(self, played: Solved, optimal: Solved, cells: Sequence[Situation]) -> list[ExampleHand]:
-        return examples.example_hands(self._engine, evaluation_of(played), evaluation_of(optimal), cells)
+    def example_hands(
+        self, played: Solved, optimal: Solved, cells: Sequence[Situation], *, is_brief: bool
+    ) -> list[ExampleHand]:
+        return examples.example_hands(self._engine, evaluation_of(played), evaluation_of(optimal), cells, is_brief)
 
     def sample_deals(self, shoe: Shoe, rounds: int) -> Iterator[SampleDeal]:
         return examples.sample_deals(self._engine, shoe, rounds)

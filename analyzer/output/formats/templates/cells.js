@@ -1,8 +1,12 @@
 // Choosing a cell of the chart, by pointer or by arrow keys.
-const cells = [...document.querySelectorAll("[data-hands]")];
+let cells = [];
 // A game without decisions has neither cells nor lines, and its bets are compared instead.
-const comparesBets = !cells.length && !data.lines;
+let comparesBets = false;
 let chosenCell = null;
+
+function groupsOf(cell) {
+  return cell.dataset.hands.split(" ");
+}
 
 function chooseCell(cell) {
   // An open panel is an entry in the browser's history, so that Back closes it and stays on the page.
@@ -12,7 +16,7 @@ function chooseCell(cell) {
   chosenCell = cell;
   if (!cell) return comparesBets ? showBets() : showPanel();
   cell.setAttribute("aria-pressed", true);
-  const hands = cell.dataset.hands.split(" ").map((number) => data.hands[number]);
+  const hands = groupsOf(cell).flatMap((number) => data.groups[number].map(unpacked));
   const rows = [...new Set(hands.map((hand) => hand.row))];
   const choices = rows.map((row, at) => button(() => chooseRow(hands, row, choices[at]), row));
   byId("rows").replaceChildren(...choices);
@@ -36,8 +40,9 @@ function chooseRow(hands, row, pressed) {
 }
 
 function showBets() {
-  showCards(data.hands[0]);
-  showValues(data.hands[0]);
+  const hand = unpacked(data.hands[0]);
+  showCards(hand);
+  showValues(hand);
   showPanel("hand", "answer");
 }
 
@@ -71,13 +76,17 @@ function onCellKey(event) {
   }
 }
 
+document.addEventListener("keydown", onCellKey);
+window.addEventListener("popstate", () => chosenCell && leaveCell());
+
 function startCells() {
+  cells = [...document.querySelectorAll("[data-hands]")];
+  comparesBets = !cells.length && !data.lines && data.hands.length > 0;
+  chosenCell = null;
   document.body.classList.toggle("bets", comparesBets);
   document.body.classList.toggle("cells", cells.length > 0);
   byId("hint").hidden = !cells.length;
   byId("close").onclick = leaveCell;
-  document.addEventListener("keydown", onCellKey);
-  window.addEventListener("popstate", () => chosenCell && leaveCell());
   for (const cell of cells) {
     // Tab stops at one cell of the chart, the last one visited; the arrows do the rest.
     cell.tabIndex = cell === cells[0] ? 0 : -1;

@@ -1,39 +1,10 @@
 // Practice on an ordered list: its hands, the cards to hold at a draw, and the line that applies.
-// Values that are closer than this count as equal.
-const TIE = 1e-9;
-
-// A cost that is not zero never shows as zero.
-function rounded(number) {
-  return number && Math.abs(number) < 5e-7 ? number.toExponential(1) : number.toFixed(6);
-}
-
 function isHeld(hold, at) {
   return Boolean((hold >> at) & 1);
 }
 
 function holdName(cards, hold) {
   return hold ? `hold ${cards.filter((_, at) => isHeld(hold, at)).join(" ")}` : "discard all";
-}
-
-// A list's hand is stored as little more than its values. This gives it all that a chart's hand has.
-// A choice is null where it is not allowed, and its cost is against the list's play.
-function unpacked(hand) {
-  const top = Math.max(...hand.values.filter((value) => value !== null));
-  const shortOf = (aim, value) => (aim - value > TIE ? aim - value : 0);
-  const choice = (value, at) => ({
-    name: hand.actions?.[at] ?? holdName(hand.cards.player, at),
-    value: (value > 0 ? "+" : "") + rounded(value),
-    cost: shortOf(hand.values[hand.play], value),
-    costs: rounded(shortOf(hand.values[hand.play], value)),
-    behind: rounded(shortOf(top, value)),
-    best: !shortOf(top, value),
-    listed: at === hand.play,
-    tables: [],
-  });
-  const seen = Object.entries(hand.cards).map(([seat, held]) => (seat === "player" ? held : [seat, ...held]).join(" "));
-  const choices = hand.values.map((value, at) => (value === null ? null : choice(value, at)));
-  const label = [seen.join("; "), hand.story].filter(Boolean).join(". ");
-  return { ...hand, choices, label, isDraw: !hand.actions, note: 0 };
 }
 
 // The player's cards as buttons, and after them the button that draws.
@@ -58,7 +29,7 @@ function listVerdict(hand, chosen) {
   const isBetter = hand.values[chosen] - hand.values[hand.play] > TIE;
   let said = `Right: ${choice.name}.`;
   if (choice.cost) said = `You chose ${choice.name}, which costs ${choice.costs} of a bet. The list says ${listed.name}.`;
-  else if (!choice.listed) said += ` The list says ${listed.name}, which is ${isBetter ? "worse" : "just as good"}.`;
+  else if (!choice.charted) said += ` The list says ${listed.name}, which is ${isBetter ? "worse" : "just as good"}.`;
   if (listed.best) return said;
   return `${said} The best is ${best.name}: here the list gives up ${listed.behind} of a bet.`;
 }

@@ -1,5 +1,5 @@
 // Where a few cards make a cell: tapping them in, and reading the move in words.
-const cardOfKey = new Map(data.lookup?.keys);
+let cardOfKey;
 let tapped = [];
 
 function tappedBySeat() {
@@ -25,7 +25,8 @@ function tap(card) {
 function startLookup() {
   byId("lookup").hidden = !data.lookup;
   if (!data.lookup) return;
-  byId("keys").append(...[...cardOfKey.keys()].map((card) => button(() => tap(card), card)));
+  cardOfKey = new Map(data.lookup.keys);
+  byId("keys").replaceChildren(...[...cardOfKey.keys()].map((card) => button(() => tap(card), card)));
   byId("undo").onclick = () => {
     tapped.pop();
     showLookup();

@@ -1,5 +1,4 @@
-// What the chart and its practice share: the page's data, and the panel that shows one hand.
-const data = JSON.parse(byId("data").textContent);
+// What the chart and its practice share: the panel that shows one hand.
 const HOLDS_SHOWN = 4;
 
 function byId(id) {
@@ -64,7 +63,7 @@ function derivationTable([title, align, width, ...numbered]) {
 
 function showDerivation(choice) {
   const exactly = choice.exactly ? ` (${choice.exactly})` : "";
-  const cost = choice.best ? "" : `, which is ${choice.behind ?? choice.costs} less than the best`;
+  const cost = choice.best ? "" : `, which is ${choice.behind} less than the best`;
   const summary = make("p", "", make("b", "", choice.name), ` is worth ${choice.value}${exactly}${cost}.`);
   byId("derivation").replaceChildren(summary, ...choice.tables.map(derivationTable));
 }
@@ -76,7 +75,7 @@ function bar(choice, _, all) {
   const [fill, axis] = [make("i", end > zero ? "gain" : "loss"), make("i", "zero")];
   fill.style.cssText = `left: ${Math.min(zero, end)}%; width: ${Math.abs(end - zero)}%`;
   axis.style.left = `${zero}%`;
-  const marks = [choice.best && (data.best ?? "best"), choice.listed && "list"].filter(Boolean).join(", ");
+  const marks = [choice.best && (data.best ?? "best"), data.lines && choice.charted && "list"].filter(Boolean).join(", ");
   const name = make("span", "", choice.name + (marks && ` (${marks})`));
   const choose = () => {
     press(byId("bars").children, made);
@@ -92,7 +91,7 @@ function choicesToShow(hand, chosen) {
   const allowed = hand.choices.filter(Boolean);
   if (!hand.isDraw) return allowed;
   allowed.sort((one, other) => other.best - one.best || other.value - one.value);
-  return allowed.filter((each, at) => at < HOLDS_SHOWN || each.listed || each === hand.choices[chosen]);
+  return allowed.filter((each, at) => at < HOLDS_SHOWN || each.charted || each === hand.choices[chosen]);
 }
 
 function showValues(hand, chosen) {

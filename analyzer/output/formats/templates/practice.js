@@ -1,15 +1,17 @@
 // Practice. A question is a hand, scored by its values; or it has a `right` choice, and the `rule` that says so.
 // Where the strategy is a list, `data` has its `lines`.
-const STORE = `analyzer practice ${data.digest}`;
 // A mistake is asked again after so many other questions.
 const COMES_ROUND_AFTER = 3;
 // The page may be open in several tabs. They share the score, and each has its own mode and hand.
-let stored = storedText();
-const saved = parsed(stored);
+let stored, saved;
+
+function storeKey() {
+  return `analyzer practice ${data.digest}`;
+}
 
 function storedText() {
   try {
-    return localStorage.getItem(STORE);
+    return localStorage.getItem(storeKey());
   } catch {
     return null;
   }
@@ -37,7 +39,7 @@ function catchUp() {
 
 function save() {
   try {
-    localStorage.setItem(STORE, JSON.stringify(saved));
+    localStorage.setItem(storeKey(), JSON.stringify(saved));
     stored = storedText();
   } catch {
     byId("unsaved").hidden = false;
@@ -54,9 +56,9 @@ function progress(mode = saved.mode) {
 
 function question(number = progress().question) {
   const asked = data.questions[saved.mode][number];
-  const hand = data.lines ? unpacked(data.hands[asked.hand]) : data.hands[asked.hand];
-  const isRight = (at) => ("right" in asked ? at === asked.right : hand.choices[at].best || !hand.choices[at].cost);
-  const best = hand.choices[hand.play] ?? hand.choices.find((_, at) => isRight(at));
+  const hand = unpacked(data.hands[asked.hand]);
+  const isRight = (at) => (asked.rule ? at === asked.right : !hand.choices[at].cost);
+  const best = data.lines ? hand.choices[hand.play] : hand.choices.find((_, at) => isRight(at));
   return { ...asked, hand, handNumber: asked.hand, isRight, best };
 }
 
@@ -178,22 +180,28 @@ function setMode(mode) {
   else save();
 }
 
+window.addEventListener("storage", () => {
+  catchUp();
+  if (saved.mode !== "study") showScore();
+});
+document.addEventListener("keydown", (event) => {
+  const isNumber = /^[1-9]$/.test(event.key) && !(event.altKey || event.ctrlKey || event.metaKey);
+  if (!isNumber || saved.mode === "study" || event.target.matches("select")) return;
+  byId("question").children[event.key - 1]?.click();
+  byId("draw")?.focus(); // Enter then draws.
+});
+
+// Each chart of a page has its own score. The mode carries over from one to the next.
 function startPractice() {
+  stored = storedText();
+  const before = saved?.mode;
+  saved = parsed(stored);
   for (const each of byId("modes").children) {
     each.hidden = each.id !== "study" && !data.questions[each.id].length;
     each.onclick = () => setMode(each.id);
   }
   byId("next").onclick = deal;
   byId("restart").onclick = restart;
-  window.addEventListener("storage", () => {
-    catchUp();
-    if (saved.mode !== "study") showScore();
-  });
-  document.addEventListener("keydown", (event) => {
-    const isNumber = /^[1-9]$/.test(event.key) && !(event.altKey || event.ctrlKey || event.metaKey);
-    if (!isNumber || saved.mode === "study") return;
-    byId("question").children[event.key - 1]?.click();
-    byId("draw")?.focus(); // Enter then draws.
-  });
-  setMode(saved.mode);
+  const mode = before ?? saved.mode;
+  setMode(byId(mode).hidden ? "study" : mode);
 }

@@ -1,4 +1,4 @@
-"""The tables of a sweep: every combination of some values of some rules."""
+"""The tables of a sweep, or of a page of charts: every combination of some values of some rules."""
 
 import math
 import re
@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.bet import is_payout
-from analyzer.rules.game import Game
+from analyzer.rules.choosing_shoe import shoe_for
+from analyzer.rules.game import Game, deck_of
 from analyzer.support.errors import RuleError, ShoeError, StudyError, argument
 from analyzer.support.limits import MOST_SWEEP_TABLES
 from analyzer.support.numbers import check_commas_divide
@@ -38,7 +39,7 @@ class RuleGrid(NamedTuple):
 def read_grid(game: Game, shoe: Shoe, vary: object) -> RuleGrid:
     """From the user's `vary`. Every value is checked at once, so that a slip of the pen does not wait for its row."""
     if not isinstance(vary, Mapping):
-        raise StudyError(f'What a sweep varies is a dict, like {{"decks": [1, 2, 6]}}, not {vary!r}.')
+        raise StudyError(f'What is varied is a dict, like {{"decks": [1, 2, 6]}}, not {vary!r}.')
     axes: dict[str, tuple[Any, ...]] = {}
     size = 1
     for name, written in vary.items():
@@ -63,6 +64,18 @@ def read_grid(game: Game, shoe: Shoe, vary: object) -> RuleGrid:
             )
         axes[rule] = tuple(value for _, value in read)
     return RuleGrid(axes)
+
+
+def rules_at(point: Point) -> dict[str, Any]:
+    return {name: value for name, value in point.items() if name != DECKS}
+
+
+def shoe_at(game: Game, base: Shoe, point: Point) -> Shoe:
+    """The shoe of one table, whose rules are those of `game`: the base with the point's decks, less its seen cards."""
+    if DECKS not in point:
+        return shoe_for(game, base)
+    shoe = base.with_decks(point[DECKS]).for_deck(deck_of(game))
+    return shoe.without(base.seen) if base.seen else shoe
 
 
 def varied_decks_argument() -> str:
