@@ -35,7 +35,9 @@ def charts_view(charts: Charts) -> View:
         return Page(_title(charts), parts)
 
     def data() -> Data:
-        found: Iterator[tuple[Point, Data]] = each(lambda chart: chart_view(chart).data() | {"error": None}, lambda problem: {"error": problem})
+        found: Iterator[tuple[Point, Data]] = each(
+            lambda chart: chart_view(chart).data() | {"error": None}, lambda problem: {"error": problem}
+        )
         listed = [{"varied": rules_data(point), **its} for point, its in found]
         return preamble(charts.game, charts.shoe) | {"charts": listed}
 

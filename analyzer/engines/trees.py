@@ -32,17 +32,25 @@ class Chance(NamedTuple):
     #: After a peek: the chance that this card is not the one face down, as a numerator and a denominator.
     not_face_down: tuple[int, int] | None = None
     #: How many times as likely a given count makes the card.
-    by_count: Fraction = Fraction(1)
+    by_count: Fraction | int = 1
 
     @property
     def value(self) -> Fraction:
         numerator, denominator = self.not_face_down or (1, 1)
         return Fraction(self.ways * numerator, self.among * denominator) * self.by_count
 
+    def of(self, value: Number) -> Number:
+        """This share of a value."""
+        if isinstance(value, Fraction) or self.by_count != 1:
+            return self.value * value
+        numerator, denominator = self.not_face_down or (1, 1)
+        return self.ways * numerator / (self.among * denominator) * value  # The same float, far sooner.
+
     def __str__(self) -> str:
-        factors = filter(None, [(self.ways, self.among), self.not_face_down])
-        by_count = [] if self.by_count == 1 else [f"{float(self.by_count):.6f}"]
-        return " x ".join([*(f"{numerator}/{denominator}" for numerator, denominator in factors), *by_count])
+        text = f"{self.ways}/{self.among}"
+        if self.not_face_down:
+            text += " x {}/{}".format(*self.not_face_down)
+        return text if self.by_count == 1 else f"{text} x {float(self.by_count):.6f}"
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,7 @@ class Branch:
     def share(self) -> Number:
         """What this branch adds to the value of the branch above. An action that is not taken adds 0."""
         if self.chance:
-            return self.chance.value * self.value
+            return self.chance.of(self.value)
         return self.value if self.best or self.sort != ACTION else 0 * self.value
 
     @property
@@ -172,7 +180,7 @@ class Choice(NamedTuple):
     moves: tuple[str, ...]
     #: With best play afterwards, and exact if the chart is. For a side wager: what it adds to the round.
     value: Number
-    #: One card deep, in floats.
+    #: One card deep, in floats. There is none where there are `final_hands`.
     tree: Branch | None = None
     #: How the dealer's hand can end, if he plays at once.
     final_hands: tuple[FinalHand, ...] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
-from functools import partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from analyzer.rules.options import format_rule
@@ -58,6 +58,7 @@ def share(number: Fraction | float) -> str:
     return f"{float(100 * number):.6g}%"
 
 
+@cache
 def _cell_format(places: int) -> str:
     return f"0.{'0' * places}" if places else "0"
 
@@ -103,6 +104,7 @@ def fraction(number: Fraction | float | None, *, however_long: bool = False) -> 
     return text if however_long or len(text) <= SHORT_FRACTION else ""
 
 
+@lru_cache(maxsize=256, typed=True)
 def amount(number: Fraction, *, signed: bool = False) -> str:
     """A stake or a net result, exactly: as a decimal if it has a short one."""
     places = next((places for places in range(7) if (number * 10**places).denominator == 1), None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from analyzer.cards.kinds import Kinds, OwnKinds
 from analyzer.engines import engine_for
-from analyzer.engines.trees import ACTION, CARD, PEEK, Branch, FinalHand
+from analyzer.engines.trees import ACTION, CARD, PEEK, Branch, Chance, FinalHand
 from analyzer.output import numbers
 from analyzer.output.page import PageTable
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
@@ -38,6 +38,8 @@ def as_read(branch: Branch) -> Branch:
         if key not in by_label or each.best:
             by_label[key] = each
     label, leads_to = with_tens(branch.move or branch.label), with_tens(branch.leads_to)
+    if not by_label and (label, leads_to) == (branch.label, branch.leads_to):
+        return branch
     return replace(branch, label=label, leads_to=leads_to, branches=tuple(by_label.values()))
 
 
@@ -58,8 +60,11 @@ class DerivationTables:
             rows = [[each.label, numbers.signed(each.value), "best" if each.best else ""] for each in fork.branches]
             return PageTable(["Action", "Value", ""], rows, "lrl", title)
         lines = [
-            ([each.label, str(each.chance or ""), each.leads_to, numbers.signed(each.value)], each.share)
-            for each in self._each_card(fork.branches)
+            (
+                [label, str(chance or ""), each.leads_to, numbers.signed(each.value)],
+                chance.of(each.value) if chance else each.share,
+            )
+            for label, chance, each in self._each_card(fork.branches)
         ]
         name = {CARD: f"Card to {first.seat}", PEEK: "The peek finds"}.get(first.sort, "Part")
         return self._sum([name, "Chance", "Leads to", "Value"], lines, title)
@@ -76,15 +81,19 @@ class DerivationTables:
         who = capitalised(self._house) if of_the_house else "Ending"
         return self._sum([who, "Chance", "Result", "Net"], lines, title)
 
-    def _each_card(self, branches: Sequence[Branch]) -> Iterator[Branch]:
-        """The branches, but with a merged one taken apart by card where there are only the ten values to list."""
+    def _each_card(self, branches: Sequence[Branch]) -> Iterator[tuple[str, Chance | None, Branch]]:
+        """Each branch with its label and chance. A merged one is taken apart where there are only ten values to list."""
         if self._kinds is not Kinds.VALUES or not all(branch.cards for branch in branches):
-            yield from branches
+            yield from ((each.label, each.chance, each) for each in branches)
             return
         by_card = {card: branch for branch in branches for card in branch.cards}
-        for card, branch in sorted(by_card.items()):
-            assert branch.chance
-            yield replace(branch, label=cards_in_words([card]), chance=branch.chance._replace(ways=branch.cards[card]))
+        for card in sorted(by_card):
+            branch = by_card[card]
+            if len(branch.cards) == 1:
+                yield branch.label, branch.chance, branch
+            else:
+                assert branch.chance
+                yield cards_in_words([card]), branch.chance._replace(ways=branch.cards[card]), branch
 
     def _sum(self, header: list[str], lines: list[tuple[list[str], Number]], title: str) -> PageTable:
         """A table of lines, each with four cells and a share, and of their total."""

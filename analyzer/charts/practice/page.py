@@ -267,7 +267,8 @@ class _PageData:
 
     def _table(self, table: PageTable) -> list[Any]:
         """A table as the script takes it: its title, alignment and width, and then its header and rows."""
-        rows = ([*map(self._word, row)] for row in (table.header, *table.rows))
+        words = self.words
+        rows = ([words.setdefault(text, len(words)) for text in row] for row in (table.header, *table.rows))
         return [table.title, table.alignment, characters_needed(table), *rows]
 
 

@@ -189,19 +189,38 @@ class Graph:
 
         `aside` are the kinds of a split's other cards, where the hand is played without regard to them.
         """
-        span = self.nodes_of(state)
-        if not span:
+        if state not in self._nodes_by_cards:
+            self._nodes_by_cards[state] = self._by_cards(state)
+        if not (by_cards := self._nodes_by_cards[state]):
             return NULL
-        multisets = self.nodes.multisets[:, self.nodes.multiset[span.start : span.stop]]
-        matches = (self.pooled(removed) == multisets.T).all(axis=1)
-        if self.suits_seen is not None and span.start >= self.suits_seen.first_node:
-            suits, suited = self.suits_seen, np.array(span) - self.suits_seen.first_node
-            shared = list(filter(self.table.pools.is_shared, range(len(removed))))
-            seen = np.array(removed)
-            known = seen + np.bincount(aside, minlength=len(removed))
-            matches &= (suits.cards[suits.seen[suited]] == seen)[:, shared].all(axis=1)
-            matches &= (suits.cards[suits.known[suited]] == known)[:, shared].all(axis=1)
-        return span[int(np.flatnonzero(matches)[0])]
+        cards = self.table.pools.add_up(removed)
+        if self._has_suits_seen(state):
+            known = np.bincount(aside, minlength=len(removed)) + removed
+            cards += [int(counts[kind]) for counts in (removed, known) for kind in self._shared_kinds]
+        return by_cards[bytes(cards)]
+
+    @cached_property
+    def _nodes_by_cards(self) -> dict[int, dict[bytes, int]]:
+        """By each state that has been searched: what `_by_cards` gives."""
+        return {}
+
+    @cached_property
+    def _shared_kinds(self) -> list[int]:
+        return list(filter(self.table.pools.is_shared, range(len(self.table.kinds))))
+
+    def _has_suits_seen(self, state: int) -> bool:
+        return self.suits_seen is not None and self.nodes.first[state] >= self.suits_seen.first_node
+
+    def _by_cards(self, state: int) -> dict[bytes, int]:
+        """The state's nodes, by their counts of each pool and then, if they are suited, of the kinds seen and known."""
+        span = self.nodes_of(state)
+        counts = [self.nodes.multisets[:, self.nodes.multiset[span.start : span.stop]].T]
+        if span and (suits := self.suits_seen) and self._has_suits_seen(state):
+            suited = np.array(span) - suits.first_node
+            counts += [suits.cards[each[suited]][:, self._shared_kinds] for each in (suits.seen, suits.known)]
+        rows = np.ascontiguousarray(np.hstack(counts), np.uint8)
+        keys = rows.view(f"V{rows.shape[1]}").ravel().tolist()
+        return dict(zip(reversed(keys), reversed(span), strict=True))
 
     def hands_of_edges(self, split: int) -> Floats:
         """By edge of a split node, then by kind of split hand: 1 where the edge stands for that hand."""

@@ -47,6 +47,10 @@ class Model:
         return self.nets[self.graph.base]
 
     @cached_property
+    def base_net_in_floats(self) -> float:
+        return float(self.base_net)
+
+    @cached_property
     def gains(self) -> list[Fraction]:
         """By settlement. EXTRA_HAND's is the base settlement's net, which each further hand adds to a round."""
         gains = [net - self.base_net for net in self.nets]

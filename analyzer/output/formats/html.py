@@ -31,7 +31,7 @@ def characters_needed(table: PageTable) -> int:
     """About the least width that shows the table whole, with its words wrapped and its numbers not."""
     width = 0.0
     for (heading, *cells), align in zip(zip(table.header, *table.rows, strict=True), table.alignment, strict=True):
-        unbroken = cells if align == "r" else (word for cell in cells for word in cell.split())
+        unbroken = cells if align == "r" else " ".join(cells).split()
         longest = max(map(len, unbroken), default=0)
         wrapped = min(max(map(len, cells), default=0), _NARROWEST_PROSE)
         width += max(longest, wrapped, *(_BOLD * len(word) for word in heading.split())) + _PADDING

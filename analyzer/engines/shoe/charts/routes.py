@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.notation import Seats
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, SPLIT
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import ChooseState, DealState, SplitState
@@ -37,8 +37,8 @@ class Routes:
     def go_past_splits(self) -> None:
         """Add routes to a split's hands, each as if it were the only one, and to pairs that are played as totals."""
         graph = self.graph
-        for number in graph.nodes.order.tolist():
-            for node in (node for node in graph.nodes_of(number) if self._is_reached_pair(number, node)):
+        for number in filter(self._is_at_pair, graph.nodes.order.tolist()):
+            for node in (node for node in graph.nodes_of(number) if self.parent[node] >= 0):
                 for trail in self._trails_past_pair(self.to(node)):
                     if graph.nodes_of(trail.cursor.state) and trail.cursor.state not in graph.table.pools.suited:
                         self._start_at(graph.find(trail.cursor.state, trail.removed), trail)
@@ -76,23 +76,29 @@ class Routes:
 
     def _extend(self, only: Choices | None) -> None:
         """Give a route to every node that follows from one that has a route: by `only` these choices, or by any."""
-        graph = self.graph
-        for number in graph.nodes.order[::-1]:
-            state, span = graph.table.states[number], np.array(graph.nodes_of(number))
-            operation, reached = graph.nodes.operation[number], self.parent[span] >= 0
-            width = 1 if isinstance(state, ChooseState) and state.wager is not None else graph.nodes.width[number]
-            for edge in range(0 if operation == SPLIT else width):
-                children = graph.children_of_state(number)[:, edge]
-                is_new = reached & (self.parent[children] < 0)
-                if only is not None and operation == CHOOSE and width > 1:
-                    is_new &= only[span] == edge
-                self.parent[children[is_new]], self.edge[children[is_new]] = span[is_new], edge
+        graph, nodes = self.graph, self.graph.nodes
+        order = nodes.order[::-1]
+        for number, operation in zip(order.tolist(), nodes.operation[order].tolist(), strict=True):
+            state, span = graph.table.states[number], graph.nodes_of(number)
+            reached = np.flatnonzero(self.parent[span.start : span.stop] >= 0)
+            if operation in (END, SPLIT) or not len(reached):
+                continue
+            children, parents = graph.children_of_state(number)[reached], reached + span.start
+            if isinstance(state, ChooseState) and state.wager is not None:
+                children = children[:, :1]
+            is_new, edges = self.parent[children] < 0, np.arange(children.shape[1])
+            if only is not None and operation == CHOOSE and len(edges) > 1:
+                is_new &= only[parents, None] == edges
+            # The last edge goes first, so that an earlier one to the same node replaces it.
+            from_last, rows = np.nonzero(is_new.T[::-1])
+            taken = edges[::-1][from_last]
+            new = children[rows, taken]
+            self.parent[new], self.edge[new] = parents[rows], taken
 
-    def _is_reached_pair(self, number: int, node: int) -> bool:
-        """Whether the node, of state `number`, has a route and is at a split or at a pair's decision."""
+    def _is_at_pair(self, number: int) -> bool:
+        """Whether the state is a split or a pair's decision."""
         state = self.graph.table.states[number]
-        is_pair = isinstance(state, SplitState) or (isinstance(state, ChooseState) and state.like is not None)
-        return is_pair and self.parent[node] >= 0
+        return isinstance(state, SplitState) or (isinstance(state, ChooseState) and state.like is not None)
 
     def _trails_past_pair(self, trail: Trail) -> Iterator[Trail]:
         """Where a pair goes on: to the decision of its total or, at a split, to the start of each hand."""

@@ -4,7 +4,7 @@ An exact sum is a whole number over a known denominator. The kernel `tally` find
 the Chinese remainder theorem puts the residues together.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate, pairwise
@@ -178,17 +178,19 @@ class Arithmetic(NamedTuple):
         """The probability of drawing those cards in that order."""
         return Fraction(self.ways(removed), self._denominators(int(removed.sum()))[-1])
 
-    def chance_of_none(self, holdings: Iterable[tuple[int, ...]], removed: NDArray[Any]) -> Fraction:
+    def chance_of_none(self, holdings: Collection[tuple[int, ...]], removed: NDArray[Any]) -> Fraction:
         """The chance that some face-down cards are none of these holdings of pools, with the cards `removed` out."""
+        if not holdings:
+            return Fraction(1)
         left = self.less(removed)
-        drawn = (np.bincount(holding, minlength=len(removed)) for holding in holdings)
-        return 1 - sum(map(left.weight, drawn), Fraction(0))
+        counts, among = left.counts.tolist(), left._denominators(len(next(iter(holdings))))[-1]
+        return Fraction(among - sum(ways_to_deal(counts, each, infinite=self.infinite) for each in holdings), among)
 
     def less(self, removed: NDArray[Any]) -> "Arithmetic":
         """The shoe once these cards have left it."""
         return self if self.infinite else self._replace(counts=self.counts - removed)
 
-    def number(self, value: Fraction | int) -> Number:
+    def number(self, value: Number | int) -> Number:
         """The value as this arithmetic's type of number."""
         return Fraction(value) if self.exact else float(value)
 

@@ -62,7 +62,7 @@ class Evaluation(BackwardPass):
 
     # What is paid from a node on.
 
-    def value(self, node: int, reach_probability: Fraction = Fraction(1)) -> Number:
+    def value(self, node: int, reach_probability: Number = Fraction(1)) -> Number:
         """The expected net win from a node, given that it is reached.
 
         `reach_probability` is that of one path to the node: its weight, times the chance of passing any peek.
@@ -73,9 +73,9 @@ class Evaluation(BackwardPass):
         self._play_if_skipped(node)
         if self.values[node] == UNVALUED:
             return float(self.settlements(node, reach_probability) @ self.model.nets)
-        return float(self.model.base_net) + float(self.values[node]) / float(reach_probability)
+        return self.model.base_net_in_floats + float(self.values[node]) / float(reach_probability)
 
-    def settlements(self, node: int, reach_probability: Fraction = Fraction(1)) -> NDArray[Any]:
+    def settlements(self, node: int, reach_probability: Number = Fraction(1)) -> NDArray[Any]:
         """By settlement: how many hands are paid it on average, from a node on. The arguments are as for `value`."""
         hands: NDArray[Any] = self._sums_from([node]).numbers() / self.arithmetic.number(reach_probability)
         extra, hands[EXTRA_HAND] = hands[EXTRA_HAND], hands[VOID]  # That is 0, in this arithmetic.

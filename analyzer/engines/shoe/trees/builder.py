@@ -12,13 +12,12 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, assert_never
 
-import numpy as np
-
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.hands.values import reach_probability_at
+from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic, ways_to_deal
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
@@ -54,8 +53,8 @@ class TreePosition(NamedTuple):
 
     evaluation: Evaluation
     trail: Trail
-    #: Once the dealer is playing: by each state that ends his play, its name and the settlement that it brings.
-    outcomes: Mapping[int, DealerOutcome] | None = None
+    #: Once the dealer is playing: the position at which the player's hand ended.
+    finished: "TreePosition | None" = None
     #: In a split hand: the kinds of the other pair cards, if they are taken out of the evaluation's shoe.
     aside: tuple[int, ...] = ()
 
@@ -73,8 +72,12 @@ class TreePosition(NamedTuple):
         arithmetic = self.evaluation.arithmetic
         if arithmetic.infinite:
             return arithmetic
-        by_kind = arithmetic.by_kind - self.trail.removed - np.bincount(self.aside, minlength=len(arithmetic.by_kind))
-        return arithmetic.less(self.evaluation.graph.pooled(self.trail.removed))._replace(by_kind=by_kind)
+        by_kind = arithmetic.by_kind - self.trail.removed
+        for kind in self.aside:
+            by_kind[kind] -= 1
+        return arithmetic._replace(
+            counts=arithmetic.counts - self.evaluation.graph.pooled(self.trail.removed), by_kind=by_kind
+        )
 
     @property
     def node(self) -> int:
@@ -85,8 +88,18 @@ class TreePosition(NamedTuple):
         """The chance of the cards so far, in their order, and of what any peek has shown."""
         return reach_probability_at(self.evaluation, self.trail, self.cursor.ruled_out)
 
+    def reach_at(self, node: int) -> Number:
+        """`reach_probability` in the evaluation's arithmetic, from this position's node. Floats are far quicker."""
+        evaluation, ruled_out = self.evaluation, self.cursor.ruled_out
+        if evaluation.arithmetic.exact or node == NULL:
+            return self.reach_probability
+        weight = float(evaluation.weights[evaluation.graph.nodes.multiset[node]])
+        if not ruled_out:
+            return weight
+        return weight * float(evaluation.arithmetic.chance_of_none(ruled_out, evaluation.graph.cards_removed(node)))
+
     def follow(self, edge: int = 0) -> "TreePosition":
-        return self._replace(trail=self.trail.follow(edge))
+        return TreePosition(self.evaluation, self.trail.follow(edge), self.finished, self.aside)
 
     def at(self, state: int) -> "TreePosition":
         return self._replace(trail=self.trail.at(state))
@@ -119,8 +132,9 @@ class TreeBuilder:
         self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
         self._dealer_outcomes = DealerOutcomes(evaluation.model)
         self._nets_in_floats = list(map(float, evaluation.model.nets))
-        #: By the items of a place's `outcomes`.
-        self._known_results: dict[tuple[tuple[int, DealerOutcome], ...], KnownResults[int]] = {}
+        #: By the terminal state at which the player's hand ended.
+        self._known_results: dict[int, KnownResults[int]] = {}
+        self._pays_in_words = list(map(str, self._table.pays))
         #: By evaluation and layer: the evaluation of a split hand in that layer's shoe.
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
         self._branches_left = 0
@@ -145,9 +159,7 @@ class TreeBuilder:
         while self._settlement(place) is None:
             match state := place.cursor.now:
                 case TerminalState():
-                    place = place.follow()._replace(
-                        outcomes=self._dealer_outcomes.named(place.cursor, partial(self._lasts, place))
-                    )
+                    place = TreePosition(place.evaluation, place.trail.follow(), place, place.aside)
                 case DealDownState() | HandsState():
                     place = place.follow()
                 case DealState() | PeekState() | ChooseState() | SplitState() | OutcomeState():
@@ -160,9 +172,11 @@ class TreeBuilder:
         """The expected net win of the round from a place that `arrive` has given."""
         if (pay := self._settlement(place)) is not None:
             return place.evaluation.arithmetic.number(self._model.nets[pay])
-        if place.outcomes is None:
+        if place.finished is None:
             return self._node_value(place)
-        chances = self._outcome_chances(place, place.outcomes)
+        if not place.evaluation.arithmetic.exact and place.trail.removed == place.finished.trail.removed:
+            return self._node_value(place.finished)  # The dealer has yet to show a card, so a node has the value.
+        chances = self._outcome_chances(place, self._outcomes(place.finished))
         nets = self._model.nets if place.evaluation.arithmetic.exact else self._nets_in_floats
         value: Number = sum(chance * nets[outcome.pay] for outcome, chance in chances.items())
         return value
@@ -174,18 +188,18 @@ class TreeBuilder:
     def final_hands(self, place: TreePosition) -> tuple[FinalHand, ...]:
         """How the dealer's hand can end, if he is next to play and can still change the result. Otherwise nothing."""
         place = self.arrive(place)
-        if place.outcomes is None or self._settlement(place) is not None:
+        if place.finished is None or self._settlement(place) is not None:
             return ()
         hands = [
-            FinalHand(outcome.name, chance, str(self._table.pays[outcome.pay]), self._model.nets[outcome.pay])
-            for outcome, chance in self._outcome_chances(place, place.outcomes).items()
+            FinalHand(outcome.name, chance, self._pays_in_words[outcome.pay], self._model.nets[outcome.pay])
+            for outcome, chance in self._outcome_chances(place, self._outcomes(place.finished)).items()
         ]
         return tuple(sorted(hands, key=lambda hand: (_numbers_in(hand.name), hand.name, hand.net)))
 
     def choices(self, place: TreePosition) -> Iterator[ActionRun]:
         """Every run of actions that the player can take from `place` before the next card."""
         state = place.cursor.now
-        if place.outcomes is not None or not isinstance(state, ChooseState):
+        if place.finished is not None or not isinstance(state, ChooseState):
             yield ActionRun((), (), place)
             return
         for edge, action in enumerate(state.actions):
@@ -198,10 +212,14 @@ class TreeBuilder:
         held = self._names_totals and place.trail.cards.get(seat) and not self._model.bet.given
         return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
 
+    def _outcomes(self, finished: TreePosition) -> Mapping[int, DealerOutcome]:
+        """By each state that ends the dealer's play after that hand: its name, and the settlement that it brings."""
+        return self._dealer_outcomes.named(finished.cursor, partial(self._lasts, finished))
+
     # `CountedTreeBuilder` overrides the next four methods.
 
     def _node_value(self, place: TreePosition) -> Number:
-        return place.evaluation.value(place.node, place.reach_probability)
+        return place.evaluation.value(node := place.node, place.reach_at(node))
 
     def _outcome_chances(
         self, place: TreePosition, outcomes: Mapping[int, DealerOutcome]
@@ -219,12 +237,11 @@ class TreeBuilder:
 
     def _settlement(self, place: TreePosition) -> int | None:
         """The settlement's number among the table's pays, once no card can change it. Until then, None."""
-        if place.outcomes is not None:
-            key = tuple(place.outcomes.items())
-            if key not in self._known_results:
-                pays = {state: outcome.pay for state, outcome in key}
-                self._known_results[key] = KnownResults(self._table, pays, impossible=VOID)
-            return self._known_results[key].at(place.state)
+        if place.finished is not None:
+            if (terminal := place.finished.state) not in self._known_results:
+                pays = dict(self._table.terminal_state(terminal).pays)
+                self._known_results[terminal] = KnownResults(self._table, pays, impossible=VOID)
+            return self._known_results[terminal].at(place.state)
         if isinstance(state := place.cursor.now, TerminalState) and len(state.settlements) <= 1:
             return min(state.settlements, default=VOID)
         return None
@@ -237,7 +254,7 @@ class TreeBuilder:
     def _what_follows(self, place: TreePosition) -> str:
         """In words: the settlement, the action that is taken, or the next step of the deal."""
         if (pay := self._settlement(place)) is not None:
-            return str(self._table.pays[pay])
+            return self._pays_in_words[pay]
         match state := place.cursor.now:
             case ChooseState():
                 choice = place.evaluation.choices[place.node]
@@ -341,27 +358,32 @@ class TreeBuilder:
 
     def _cards(self, place: TreePosition, state: DealState, depth: int) -> Iterator[Branch]:
         """A branch for each group of cards that lead to the same thing, with the same value and the same factors."""
-        chances = {kind: self._adjusted(each, place, place.follow(kind)) for kind, each in _next_cards(place, state)}
-        chances = {kind: chance for kind, chance in chances.items() if chance.value}
         groups: dict[object, _CardGroup] = {}
-        for kind, chance in chances.items():
-            card, after = self._table.kinds.cards[kind], self.arrive(place.follow(kind))
+        possible = []
+        for kind, in_shoe in _next_cards(place, state):
+            dealt = place.follow(kind)
+            if not (chance := self._adjusted(in_shoe, place, dealt)).by_count:
+                continue
+            card, after = self._table.kinds.cards[kind], self.arrive(dealt)
+            possible.append(card)
             value, leads_to = self.value(after), self._leads_to(after, state.seat)
             rounded = round(value, _PLACES_COMPARED) if isinstance(value, float) else value
             key = (leads_to, rounded, chance.not_face_down, chance.by_count)
             groups.setdefault(key, _CardGroup(leads_to, value, chance, after, {})).ways[card] = chance.ways
-        possible = [self._table.kinds.cards[kind] for kind in chances]
         for leads_to, value, chance, after, ways in groups.values():
-            below, held = self._branches(after, depth - 1), list(ways)
+            below, held = self._branches(after, depth - 1) if depth > 1 else (), list(ways)
             label = _cards_label(held, possible)
             if len(held) > 1 and below:
                 label += f", say {held[0]}"
-            chance = chance._replace(ways=sum(ways.values()))
+            if len(held) > 1:
+                chance = chance._replace(ways=sum(ways.values()))
             yield Branch(CARD, label, leads_to, value, chance=chance, seat=state.seat, cards=ways, branches=below)
 
 
 def _cards_label(cards: list[Card], possible: list[Card]) -> str:
     """The label of a branch for some of the `possible` cards. A rank goes without suits if all of them are here."""
+    if len(cards) == 1 and not cards[0].suit:
+        return str(cards[0])
     if len(cards) == len(possible) > 1:
         return "any card"
     elsewhere = {card.rank for card in possible if card not in cards}

@@ -45,7 +45,8 @@ class DealerOutcomes:
 
     def __init__(self, model: Model) -> None:
         self._table = model.graph.table
-        self._polynomials: dict[tuple[int, object], tuple[DealerPolynomials, Lines, list[DealerOutcome]]] = {}
+        #: By state and by how the outcomes are grouped, whatever they pay: the polynomial, and an outcome of each class.
+        self._layouts: dict[object, tuple[DealerPolynomials, Lines, list[int]]] = {}
         self._names: dict[int, _Names] = {}
 
     def named(self, cursor: Cursor, lasts: Callable[[Cursor], bool]) -> dict[int, DealerOutcome]:
@@ -86,15 +87,17 @@ class DealerOutcomes:
 
         `arithmetic` is that of the cards which are left there.
         """
-        key = (state, tuple(rows.items()))
-        if key not in self._polynomials:
+        first_of = dict[DealerOutcome, int]()
+        key = (state, tuple(rows), tuple(first_of.setdefault(row, outcome) for outcome, row in rows.items()))
+        if key not in self._layouts:
             terms, classes = self.terms(state, rows)
             # The kernel is given one hand with no cards, and adds each class to a sum of its own.
             only, nothing_removed = np.zeros(1, np.int32), np.zeros((len(arithmetic.counts), 1), np.uint8)
             targets = np.arange(len(classes), dtype=np.int32).reshape(1, -1)
             lines = Lines(plain_columns(only, nothing_removed), only, targets)
-            self._polynomials[key] = lay_out_polynomials([terms], [0]), lines, classes
-        layout, lines, classes = self._polynomials[key]
+            self._layouts[key] = lay_out_polynomials([terms], [0]), lines, [first_of[row] for row in classes]
+        layout, lines, outcomes = self._layouts[key]
+        classes = [rows[outcome] for outcome in outcomes]
         weights = zip(classes, arithmetic.add_up(layout, lines, len(classes)).numbers(), strict=True)
         dust = 0 if arithmetic.exact else DUST
         possible = {row: weight for row, weight in weights if row.pay != VOID and weight > dust}

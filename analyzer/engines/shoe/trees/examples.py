@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from analyzer.engines.shoe.trees.builder import TreeBuilder, TreePosition
 from analyzer.engines.trees import OFF_CHART_FREQUENCY, START, Branch, Choice, ExampleHand, SampleDeal
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
 from analyzer.rules.steps import Situation
+from analyzer.support.arrays import Floats, Indices, Integers
 from analyzer.support.numbers import Number
 
 _HANDS_IN_A_CELL = 2
@@ -59,12 +60,13 @@ def example_hands(
         routes.go_past_splits()
         hands |= _commonest(cells, only_after_pairs, played, routes)
 
-    examples, to_value = [], list[tuple[int, Fraction]]()
+    valuing = in_floats if is_brief else optimal
+    examples, to_value = [], list[tuple[int, Number]]()
     for cell, (node, frequency) in ((cell, hand) for cell, in_cell in hands.items() for hand in in_cell):
         place = TreePosition(in_floats, routes.to(node))
         decision = place.cursor.table.choose_state(place.state)
         choices = _one_for_each_move(_choices(builder, place, played, node, is_brief))
-        reach_probability = place.reach_probability
+        reach_probability = place._replace(evaluation=valuing).reach_at(node)
         to_value += [(each.node, reach_probability) for each in choices if each.node is not None]
         example = ExampleHand(
             cell=cell,
@@ -81,7 +83,6 @@ def example_hands(
         )
         examples.append((example, choices))
     # Exact values are far cheaper all together than one at a time.
-    valuing = in_floats if is_brief else optimal
     values, zero = _values(valuing, to_value), valuing.arithmetic.number(0)
 
     def valued(unvalued: _Unvalued) -> Choice:
@@ -94,7 +95,7 @@ def _commonest(
     cells: Cells, wanted: Iterable[Situation], played: Evaluation, routes: Routes
 ) -> Iterator[tuple[Situation, list[_Hand]]]:
     """Each wanted cell with the hands to show for it, among those that `routes` reaches."""
-    graph, nodes = played.graph, played.graph.nodes
+    graph, nodes, in_floats = played.graph, played.graph.nodes, played.in_floats()
     # Hands that the chart never comes to get a tiny frequency, so that their cells have examples too.
     paths = np.maximum(played.paths_from_root(STRAY), STRAY**4)
     frequencies = np.where((routes.parent >= 0) & played.possible, paths * played.weights[nodes.multiset], 0.0)
@@ -102,29 +103,36 @@ def _commonest(
     sequels = {sequel for each in cells.decisions.values() if not each.is_offer for sequel in each.sequels.values()}
 
     def passes_peek(hand: _Hand) -> bool:
-        return TreePosition(played, routes.to(hand.node)).reach_probability > 0
+        return TreePosition(in_floats, routes.to(hand.node)).reach_at(hand.node) > 0
 
     for cell in wanted:
-        # By the actions that are allowed, and then by the multiset of cards.
-        hands: dict[tuple[str, ...], dict[int, _Hand]] = defaultdict(dict)
+        by_actions: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for state in (state for state in cells.keys[cell] if state not in sequels):
-            by_cards = hands[graph.table.choose_state(state).actions]
-            for node in (node for node in graph.nodes_of(state) if frequencies[node] > 0):
-                first, so_far = by_cards.get(int(nodes.multiset[node]), (node, 0.0))
-                by_cards[int(nodes.multiset[node])] = _Hand(first, so_far + float(frequencies[node]))
-        candidates = [
-            list(islice(filter(passes_peek, _commonest_first(by_cards.values())), _HANDS_IN_A_CELL))
-            for by_cards in hands.values()
-        ]
+            by_actions[graph.table.choose_state(state).actions] += graph.nodes_of(state)
+        hands = [_by_cards(np.array(some, np.int64), nodes.multiset, frequencies) for some in by_actions.values()]
+        candidates = [list(islice(filter(passes_peek, some), _HANDS_IN_A_CELL)) for some in hands]
         # Each set of actions shows its commonest hand, so that a fallback or an offer is never crowded out.
         shown = _commonest_first(hand for some in candidates for hand in some[:1] if hand[1] > OFF_CHART_FREQUENCY)
         others = _commonest_first(hand for some in candidates for hand in some if hand not in shown)
         yield cell, shown + others[: max(_HANDS_IN_A_CELL - len(shown), 0)]
 
 
+def _by_cards(nodes: Integers, multisets: Indices, frequencies: Floats) -> Iterator[_Hand]:
+    """The hands that these nodes make up, commonest first. The other arguments are by node."""
+    nodes = nodes[frequencies[nodes] > 0]
+    _, first, hand = np.unique(multisets[nodes], return_index=True, return_inverse=True)
+    totals = np.bincount(hand, frequencies[nodes])
+    return (_Hand(int(nodes[first[at]]), float(totals[at])) for at in np.lexsort((first, -_rounded(totals))))
+
+
 def _commonest_first(hands: Iterable[_Hand]) -> list[_Hand]:
-    """Frequencies are rounded, so that equal ones come in the same order on every processor."""
-    return sorted(hands, key=lambda hand: -float(f"{hand.frequency:.9e}"))
+    return sorted(hands, key=lambda hand: -_rounded(hand.frequency))
+
+
+def _rounded(frequency: Any) -> Any:
+    """To about nine digits, so that equal frequencies come in the same order on every processor."""
+    digits, exponent = np.frexp(frequency)
+    return np.ldexp(np.rint(digits * 2**30), exponent)
 
 
 def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
@@ -148,12 +156,10 @@ def _choices(
         yield _Unvalued(Choice((DECLINE,), 0, actions=decision.actions[:1]), None)
         yield _Unvalued(Choice(decision.moves[1:], 0, tree, actions=decision.actions[1:]), wager.node)
         return
-    trees = {} if is_brief else dict(builder.tree(Branch(START, "", "", 0), place, 1).choices())
     for actions, moves, end in builder.choices(place):
         final_hands = () if is_brief else builder.final_hands(end)
-        yield _Unvalued(
-            Choice(moves, 0, trees.get(actions), final_hands, _takes(played, node, actions), actions), end.node
-        )
+        tree = None if is_brief or final_hands else builder.tree(Branch(START, "", "", 0), end, 1)
+        yield _Unvalued(Choice(moves, 0, tree, final_hands, _takes(played, node, actions), actions), end.node)
 
 
 def _takes(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:
@@ -175,7 +181,7 @@ def _one_for_each_move(choices: Iterable[_Unvalued]) -> list[_Unvalued]:
     return list(by_moves.values())
 
 
-def _values(evaluation: Evaluation, nodes: list[tuple[int, Fraction]]) -> Iterator[Number]:
+def _values(evaluation: Evaluation, nodes: list[tuple[int, Number]]) -> Iterator[Number]:
     """The value of each node, which is given with its reach probability."""
     if not evaluation.arithmetic.exact:
         yield from (evaluation.value(node, reach_probability) for node, reach_probability in nodes)
