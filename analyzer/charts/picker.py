@@ -5,7 +5,7 @@ stored once, hundreds take a few megabytes. The page's scripts find what differs
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from analyzer.charts.chart import Chart
@@ -14,10 +14,9 @@ from analyzer.charts.view import chart_parts
 from analyzer.output import numbers
 from analyzer.output.about import rules_line, table_title
 from analyzer.output.formats.html import to_picker_page, to_sheet
-from analyzer.output.formats.pieces import Pieces
-from analyzer.output.page import Page, sentences
+from analyzer.output.formats.pieces import Pieces, whole
+from analyzer.output.page import Page
 from analyzer.output.sections import Data
-from analyzer.rules.shorthand import shorthand_of
 
 #: Where a line of HTML is cut into pieces that other charts have too: before a cell, and between two rules.
 _JOINTS = re.compile(r"(?=<td)|(?<=; )")
@@ -43,14 +42,15 @@ class Shown(NamedTuple):
 
 
 def shown_chart(chart: Chart, name: str) -> Shown:
-    """`name` serves where the game has no shorthand."""
+    """`name` is the table's, in a few words."""
     data, hands = practice_data(chart, is_brief=True)
-    name = shorthand_of(chart.game, chart.shoe) or name
     if chart.game.bet().pays_for_one:
         figure = f"return {numbers.percent(1 + chart.ev)}"
     else:
         figure = "" if chart.bets else f"house edge {numbers.percent(-chart.ev)}"
-    parts = [*chart_parts(chart, hands), sentences(f"Table: {name}.", rules_line(chart.game))]
+    # The picker gives the figure, so what the first part says of it can wait until after the chart.
+    first, *rest = chart_parts(chart, hands)
+    parts = [*([first, *rest] if chart.bets else [*rest, first]), rules_line(chart.game)]
     return _shown(name, figure, Page(table_title(chart.game, chart.shoe), parts), data)
 
 
@@ -68,20 +68,45 @@ def _shown(name: str, figure: str, page: Page, data: Data) -> Shown:
     return Shown(name, figure, html, data | {"hands": by_field})
 
 
-def picker_page(title: str, axes: dict[str, str], tables: Iterable[tuple[Sequence[Option], Shown]], usual: int) -> str:
-    """`axes` are the picker's choices: each one's label, by its name in the address. A table has an option of each.
+class Picker(NamedTuple):
+    """What a page offers."""
 
-    The page opens at the table whose number is `usual`. An axis named "game" parts charts that are not compared.
-    """
-    pieces, rows, sheet = Pieces(), [], ""
-    options: list[dict[Option, int]] = [{} for _ in axes]
-    for number, (chosen, shown) in enumerate(tables):
-        choices = [known.setdefault(option, len(known)) for known, option in zip(options, chosen, strict=True)]
-        rows.append([choices, shown.name, shown.figure, pieces.number(shown.html), pieces.number(shown.data)])
-        if number == usual:
-            sheet = "".join(piece for line in shown.html for piece in line)
-    listed = [
-        {"name": name, "label": label, "options": [option._asdict() for option in known]}
-        for (name, label), known in zip(axes.items(), options, strict=True)
-    ]
-    return to_picker_page(sheet, title, {"axes": listed, "usual": usual, "tables": rows, "pieces": pieces.stored})
+    title: str
+    #: The choices to make: each one's label, by its name in the address. Charts that differ in "game" are not compared.
+    axes: Mapping[str, str]
+    #: By table: its option of each choice.
+    tables: Sequence[Sequence[Option]]
+    #: The number of the table at which the page opens.
+    usual: int
+    #: Works out the table that has a number.
+    shown_at: Callable[[int], Shown]
+
+    def choices(self) -> Data:
+        """The part of the page's data that needs no chart. A table's `choices` are places among the `options`."""
+        by_axis = [list(dict.fromkeys(options)) for options in zip(*self.tables, strict=True)]
+        axes = [
+            {"name": name, "label": label, "options": [option._asdict() for option in options]}
+            for (name, label), options in zip(self.axes.items(), by_axis, strict=True)
+        ]
+        choices = [list(map(list.index, by_axis, table)) for table in self.tables]
+        return {"axes": axes, "usual": self.usual, "choices": choices}
+
+    def charts(self, numbers: Iterable[int]) -> Data:
+        """The rest of the data, for the tables that have these numbers."""
+        pieces = Pieces()
+        tables = [
+            [each.name, each.figure, pieces.number(each.html), pieces.number(each.data)]
+            for each in map(self.shown_at, numbers)
+        ]
+        return {"tables": tables, "pieces": pieces.stored}
+
+    def page(self, charts: Data) -> str:
+        """The HTML, given the `charts` of every table."""
+        sheet = "".join(map("".join, stored_table(charts, self.usual).html))
+        return to_picker_page(sheet, self.title, self.choices() | charts)
+
+
+def stored_table(charts: Data, number: int) -> Shown:
+    """One table, from what `Picker.charts` gave."""
+    name, figure, html, data = charts["tables"][number]
+    return Shown(name, figure, whole(charts["pieces"], html), whole(charts["pieces"], data))

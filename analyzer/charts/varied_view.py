@@ -13,13 +13,13 @@ from analyzer.output.page import Heading, Page, Part, View
 from analyzer.output.sections import Data
 from analyzer.output.spelling import capitalised
 from analyzer.rules.options import format_rule
-from analyzer.rules.shorthand import rule_value
+from analyzer.rules.shorthand import rule_value, shorthand_of
 from analyzer.rules.wording import rule_phrase
 from analyzer.solving.grid import DECKS, Point
 from analyzer.support.errors import AnalyzerError
 
 if TYPE_CHECKING:
-    from analyzer.charts.picker import Shown
+    from analyzer.charts.picker import Picker
 
 T = TypeVar("T")
 
@@ -41,32 +41,31 @@ def charts_view(charts: Charts) -> View:
         listed = [{"varied": rules_data(point), **its} for point, its in found]
         return preamble(charts.game, charts.shoe) | {"charts": listed}
 
-    return View(page, data, list, special={"html": lambda: varied_page(charts)}, offered=VARIED_CHARTS)
+    def html() -> str:
+        picker = picker_of(charts)
+        return picker.page(picker.charts(charts.numbers()))
+
+    return View(page, data, list, special={"html": html}, offered=VARIED_CHARTS)
 
 
-def varied_page(charts: Charts, shown_at: "Callable[[int], Shown] | None" = None) -> str:
-    """The page with a picker. `shown_at` gives a table by its number, where that need not be worked out."""
-    from analyzer.charts.picker import Option, picker_page
+def picker_of(charts: Charts) -> "Picker":
+    from analyzer.charts.picker import Option, Picker, Shown, shown_chart, shown_problem
 
-    def options(point: Point) -> list[Option]:
-        return [Option(format_rule(value), _words(charts, name, value)) for name, value in point.items()]
+    def shown_at(number: int) -> Shown:
+        name = _name(charts, charts.tables[number])
+        return _at(
+            charts,
+            number,
+            lambda chart: shown_chart(chart, shorthand_of(chart.game, chart.shoe) or name),
+            lambda problem: shown_problem(_title(charts), name, problem),
+        )
 
-    shown_at = shown_at or (lambda number: shown_table(charts, number))
-    tables = ((options(charts.tables[number]), shown_at(number)) for number in charts.numbers())
     axes = {name: capitalised(name.replace("_", " ").replace(".", ", ")) for name in charts.varied}
-    return picker_page(_title(charts), axes, tables, _usual(charts))
-
-
-def shown_table(charts: Charts, number: int) -> "Shown":
-    from analyzer.charts.picker import shown_chart, shown_problem
-
-    name = _name(charts, charts.tables[number])
-    return _at(
-        charts,
-        number,
-        lambda chart: shown_chart(chart, name),
-        lambda problem: shown_problem(_title(charts), name, problem),
-    )
+    tables = [
+        [Option(format_rule(value), _words(charts, name, value)) for name, value in point.items()]
+        for point in charts.tables
+    ]
+    return Picker(_title(charts), axes, tables, _usual(charts), shown_at)
 
 
 def _at(charts: Charts, number: int, of_chart: Callable[[Chart], T], of_problem: Callable[[str], T]) -> T:

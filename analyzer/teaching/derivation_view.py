@@ -82,7 +82,7 @@ class DerivationTables:
         return self._sum([who, "Chance", "Result", "Net"], lines, title)
 
     def _each_card(self, branches: Sequence[Branch]) -> Iterator[tuple[str, Chance | None, Branch]]:
-        """Each branch with its label and chance. A merged one is taken apart where there are only ten values to list."""
+        """Each branch with its label and chance. A merged one is taken apart if there are only ten values."""
         if self._kinds is not Kinds.VALUES or not all(branch.cards for branch in branches):
             yield from ((each.label, each.chance, each) for each in branches)
             return

@@ -45,7 +45,7 @@ class DealerOutcomes:
 
     def __init__(self, model: Model) -> None:
         self._table = model.graph.table
-        #: By state and by how the outcomes are grouped, whatever they pay: the polynomial, and an outcome of each class.
+        #: By state and grouping of the outcomes, whatever they pay: the polynomial, and an outcome of each class.
         self._layouts: dict[object, tuple[DealerPolynomials, Lines, list[int]]] = {}
         self._names: dict[int, _Names] = {}
 

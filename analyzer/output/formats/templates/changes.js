@@ -35,9 +35,7 @@ function longestInOrder(lines, others) {
 
 // The usual table of the game on show, and the one that was shown last if it is of that game too.
 function tablesToCompare() {
-  const game = (table) => picker.axes.map(({ name }, axis) => (name === "game" ? valueOf(table, axis).value : null));
-  const isSameGame = shownBefore && String(game(shownBefore)) === String(game(shown));
-  return [nearest(game(shown)), isSameGame ? shownBefore : null];
+  return [nearest(gameOf(valuesOf(shown))), shownBefore && areOfOneGame(shownBefore, shown) ? shownBefore : null];
 }
 
 function comparing(usual, last) {
@@ -45,13 +43,13 @@ function comparing(usual, last) {
   const select = Object.assign(make("select", "", ...options), { id: "against", value: isAgainstLast ? "last" : "usual" });
   select.onchange = () => {
     isAgainstLast = select.value === "last";
-    showChanges();
+    showChanges(true);
     byId("against").focus();
   };
   return make("label", "", "Compare with ", select);
 }
 
-function showChanges() {
+function showChanges(wasOpen) {
   byId("changes")?.remove();
   const chart = document.querySelector("main :is(.blocks, .lines)");
   const [usual, last] = tablesToCompare();
@@ -60,11 +58,11 @@ function showChanges() {
   const other = whole(against.data);
   if (!(data.lines ? other.lines : other.cells)) return;
   const changes = data.lines ? changedLines(other) : changedCells(other);
-  const [noun, marked] = data.lines ? ["line", "highlighted"] : ["cell", "boxed"];
-  const count = changes.length > 1 ? `${changes.length} ${noun}s differ` : `${changes.length ? 1 : "No"} ${noun} differs`;
-  const said = make("p", "", `${count} from the chart for ${against.name}${changes.length ? `, as ${marked} below` : ""}.`);
-  const listed = make("details", "", make("summary", "", "What changed"), make("ul", "", ...changes.map((each) => make("li", "", each))));
-  const canChoose = last && last !== usual && shown !== usual;
-  const parts = [said, canChoose && comparing(usual, last), changes.length && listed];
-  chart.before(Object.assign(make("section", "", ...parts.filter(Boolean)), { id: "changes" }));
+  const [noun, marked] = data.lines ? ["line", "Marked"] : ["cell", "Boxed"];
+  const count = changes.length > 1 ? `${changes.length} ${noun}s that differ` : `1 ${noun} that differs`;
+  const said = changes.length ? `${marked}: ${count} from ${against.name}` : `No ${noun} differs from ${against.name}`;
+  const listed = make("ul", "", ...changes.map((each) => make("li", "", each)));
+  const choice = last && last !== usual && shown !== usual ? comparing(usual, last) : "";
+  const made = listed.firstChild || choice ? make("details", "", make("summary", "", said), choice, listed) : make("p", "", said);
+  chart.before(Object.assign(made, { id: "changes", open: wasOpen }));
 }

@@ -19,27 +19,37 @@ function dataOf(table) {
   return { ...rest, hands: (fields.cards ?? []).map((group, number) => group.map((_, at) => hand(number, at))) };
 }
 
-function tableNumbered(number) {
-  const [choices, name, figure, html, data] = picker.tables[number];
-  return { number, choices, name, figure, html, data };
-}
-
-const tables = picker.tables.map((_, number) => tableNumbered(number));
+const tables = picker.tables.map(([name, figure, html, data], at) => ({ choices: picker.choices[at], name, figure, html, data }));
 
 function valueOf(table, axis) {
   return picker.axes[axis].options[table.choices[axis]];
 }
 
+function valuesOf(table) {
+  return picker.axes.map((_, axis) => valueOf(table, axis).value);
+}
+
+// Of a table's values only its game, on a page that has several.
+function gameOf(values) {
+  return values.map((value, axis) => (picker.axes[axis].name === "game" ? value : null));
+}
+
+function narrowed(some, values) {
+  for (const [axis, value] of values.entries()) {
+    const having = some.filter((table) => valueOf(table, axis).value === value);
+    if (having.length) some = having;
+  }
+  return some;
+}
+
+function areOfOneGame(table, other) {
+  return String(gameOf(valuesOf(table))) === String(gameOf(valuesOf(other)));
+}
+
 // The table that has the most of these values, the earlier ones first. Of several it is the most like the usual one.
 function nearest(values) {
-  let some = tables;
-  for (const wanted of [values, picker.axes.map((_, axis) => valueOf(tables[picker.usual], axis).value)]) {
-    for (const [axis, value] of wanted.entries()) {
-      const having = some.filter((table) => valueOf(table, axis).value === value);
-      if (having.length) some = having;
-    }
-  }
-  return some[0];
+  const [some, usual] = [narrowed(tables, values), tables[picker.usual]];
+  return some.some((table) => areOfOneGame(table, usual)) ? narrowed(some, valuesOf(usual))[0] : some[0];
 }
 
 function addressOf(table) {
@@ -57,7 +67,8 @@ function showAddressed() {
 }
 
 function choose(axis, value) {
-  const table = nearest(picker.axes.map((_, at) => (at === axis ? value : valueOf(shown, at).value)));
+  const values = valuesOf(shown).map((each, at) => (at === axis ? value : each));
+  const table = nearest(picker.axes[axis].name === "game" ? gameOf(values) : values);
   // The entry of an open panel is given over, since the panel closes.
   history[history.state ? "replaceState" : "pushState"](null, "", addressOf(table));
   showAddressed();
@@ -77,6 +88,7 @@ function showChoices() {
 
 function showTable(table) {
   [shown, shownBefore] = [table, shown];
+  const wasOpen = byId("changes")?.open;
   const sheet = make("template");
   sheet.innerHTML = whole(table.html).flat().join("");
   const [heading, ...parts] = sheet.content.querySelector("main").children;
@@ -87,7 +99,7 @@ function showTable(table) {
   byId("chosen").textContent = [table.name, table.figure].filter(Boolean).join(": ");
   showChoices();
   startChart(dataOf(table));
-  showChanges();
+  showChanges(wasOpen);
 }
 
 function startPicker() {
