@@ -22,6 +22,7 @@ COMMANDS = {
     "hand three-card-poker --player Qs,6h,4d": "-9151/9212",
     "chart duel -o chart.csv": "TH",
     "chart gymnasium -o chart.html": "addEventListener",
+    "chart gymnasium --vary decks=1,2 -o picker.html": "startPicker",
     "chart duel -o chart.png": "PNG",
     "chart duel -o chart.xlsx": "xl/workbook.xml",
     "grade duel chart.xlsx": "No cell",

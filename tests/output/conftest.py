@@ -33,12 +33,12 @@ def visit(browser):
     # The same hands in every run.
     context.add_init_script("let seed = 0; Math.random = () => (seed = (seed + 0.618) % 1);")
 
-    def open_page(path, width=1280, height=740):
+    def open_page(path, width=1280, height=740, address=""):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": height})
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page

@@ -32,8 +32,14 @@ SMALL_CONTROLS = """() => [...document.querySelectorAll("button:not([data-hands]
   .map((each) => each.textContent)"""
 
 
-def data_of(path):
+def stored_data(path):
     return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', path.read_text("utf-8"))[1])
+
+
+def data_of(path):
+    """A chart's data, with its hands in one list."""
+    data = stored_data(path)
+    return data | {"hands": [hand for group in data["hands"] for hand in group]}
 
 
 def shown_values(page):

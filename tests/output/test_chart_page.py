@@ -24,12 +24,12 @@ def test_the_page_holds_the_peers_values_and_derivations_that_add_up(chart_of):
     for hand in data["hands"]:
         cards, (up,) = ([card.replace("10", "T") for card in hand["cards"][seat]] for seat in ("player", "dealer"))
         row = peer.get((frozenset(cards), up), {}) if len(cards) == 2 else {}
-        for choice in hand["choices"]:
-            if row.get(choice["name"]):
-                assert float(choice["value"]) == pytest.approx(float(row[choice["name"]]), abs=5.1e-7)
+        for action, value, derivation in zip(hand["actions"], hand["values"], hand["derivations"], strict=True):
+            if row.get(action):
+                assert value == pytest.approx(float(row[action]), abs=5.1e-7)
                 compared += 1
-            for *_, total in choice["tables"][:1]:
-                assert float(data["words"][total[-1]]) == pytest.approx(float(choice["value"]), abs=1.1e-6)
+            for *_, total in derivation["tables"][:1]:
+                assert float(data["words"][total[-1]]) == pytest.approx(value, abs=5.1e-7)
     assert compared > 1000
 
 
@@ -70,7 +70,7 @@ def test_a_merged_row_offers_each_of_its_totals(visit, chart_of):
 def test_every_cell_has_values_and_names_each_choice_once(chart_of, name):
     text, data = chart_of(name).read_text("utf-8"), data_of(chart_of(name))
     assert 'data-hands=""' not in text
-    assert all(len({choice["name"] for choice in hand["choices"]}) == len(hand["choices"]) for hand in data["hands"])
+    assert all(len(set(hand["actions"])) == len(hand["values"]) for hand in data["hands"])
 
 
 def test_a_soft_12_shows_its_values(visit, chart_of):

@@ -49,7 +49,7 @@ def values_of_holds(hand):
 def test_a_small_file_has_hands_for_every_line(chart_of, name):
     data, chart = data_of(chart_of(name)), analyzer.chart(analyzer.game(name))
     assert [each["words"] for each in data["lines"]] == [line.words for line in chart.lines]
-    asked = {data["hands"][each["hand"]]["line"] for each in data["questions"]["practise"]}
+    asked = {hand["line"] for hand in data["hands"] if hand["frequency"]}
     assert asked == {at for at, each in enumerate(chart.priced_lines) if each.frequency}
     assert chart_of(name).stat().st_size < 500_000
 

@@ -93,7 +93,7 @@ def test_pontoons_cards_come_in_an_order_that_could_be_played(chart_of):
 
 def test_baccarat_asks_who_draws(visit, chart_of):
     data = data_of(chart_of("baccarat"))
-    asked = [(data["hands"][each["hand"]], each["right"]) for each in data["questions"]["practise"]]
+    asked = [(hand, hand["right"]) for hand in data["hands"] if "frequency" in hand]
     assert {hand["about"] for hand, _ in asked} == {f"Does {who} take another card?" for who in ("Player", "Banker")}
     for hand, right in asked:
         player, banker = (points(hand["cards"][seat]) for seat in ("player", "banker"))
@@ -105,7 +105,7 @@ def test_baccarat_asks_who_draws(visit, chart_of):
         else:
             against = {3: "012345679", 4: "234567", 5: "4567", 6: "67", 7: ""}
             draws = his <= 5 if len(player) == 2 else his <= 2 or str(player[2] % 10) in against[his]
-        assert hand["choices"][right]["name"] == ("draws" if draws else "stands")
+        assert hand["actions"][right] == ("draws" if draws else "stands")
     page = visit(chart_of("baccarat"))
     page.click("#practise")
     assert page.locator("#question button").all_inner_texts() == ["draws", "stands"]
@@ -114,10 +114,9 @@ def test_baccarat_asks_who_draws(visit, chart_of):
 def test_the_index_drill_asks_on_both_sides_of_an_index(visit, chart_of):
     path = chart_of("blackjack", tags="hi-lo", exact=False)
     data, answers = data_of(path), {}
-    for each in data["questions"]["indices"]:
-        hand = data["hands"][each["hand"]]
+    for hand, each in ((held, drill) for held in data["hands"] for drill in held.get("drills", ())):
         if (hand["about"], hand["cards"]["dealer"]) == ("Hard: 15", ["10"]):
-            answers[int(re.search(r"[-+]?\d+$", each["given"])[0])] = hand["choices"][each["right"]]["name"]
+            answers[int(re.search(r"[-+]?\d+$", each["given"])[0])] = hand["actions"][each["right"]]
     # The published index is +4, give or take 1.
     assert {answers[at] for at in answers if at < 3} == {"hit"}
     assert {answers[at] for at in answers if at > 4} == {"stand"}
