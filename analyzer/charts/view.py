@@ -146,10 +146,11 @@ def _number_of_cards_note(chart: Chart) -> str:
 def _move_roles(chart: Chart) -> dict[str, ActionRole]:
     """A move is a chart's name for an action, and has that action's role."""
     engine = engine_for(chart.game)
-    roles = dict(engine.roles.actions)
+    of_actions = engine.roles.actions
+    roles = dict(of_actions)
     for decision in reversed(list(engine.decisions.values())):
         for action, move in zip(decision.actions, decision.moves, strict=True):
-            if role := engine.roles.actions.get(action) or ActionRole.usually_called(move):
+            if role := of_actions.get(action) or ActionRole.usually_called(move):
                 roles.setdefault(move, role)
     return roles
 

@@ -178,8 +178,8 @@ class Choice(NamedTuple):
 
     #: What the player does, as a chart names it.
     moves: tuple[str, ...]
-    #: With best play afterwards, and exact if the chart is. For a side wager: what it adds to the round.
-    value: Number
+    #: With best play afterwards. For a side wager: what it adds to the round.
+    value: float
     #: One card deep, in floats. There is none where there are `final_hands`.
     tree: Branch | None = None
     #: How the dealer's hand can end, if he plays at once.
@@ -251,7 +251,7 @@ class Trees(ABC):
     ) -> list[ExampleHand]:
         """The commonest few hands of each cell when the bet is `played` by a chart, with their `optimal` values.
 
-        If `is_brief`, the values are floats, and come with no tree and no final hands.
+        If `is_brief`, the values come with no tree and no final hands.
         """
 
     @abstractmethod

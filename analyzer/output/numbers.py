@@ -19,6 +19,7 @@ _MOST_IN_A_CELL = 10**15
 class Numeral(str):
     """A number's text, which remembers the number. A workbook stores `value`, and shows it by `cell_format`."""
 
+    __slots__ = ("cell_format", "value")
     value: float
     cell_format: str
 
@@ -81,9 +82,9 @@ def _sign(number: Fraction | float, signed: bool) -> str:
 
 def _rounded(number: Fraction | float, places: int, *, signed: bool = False) -> str:
     """Rounded once, from the exact value. What is not zero never shows as zero, but with an exponent."""
-    sign = _sign(number, signed)
     if isinstance(number, float) and abs(number) * 10**places > 1:  # The same digits as below, far sooner.
-        return f"{sign}{abs(number):.{places}f}"
+        return f"{number:{'+' if signed else ''}.{places}f}"
+    sign = _sign(number, signed)
     scaled = round(Fraction(number) * 10**places)
     if not scaled:
         if number and (isinstance(number, Fraction) or abs(number) > FLOAT_NOISE):

@@ -28,7 +28,7 @@ def test_the_page_holds_the_peers_values_and_derivations_that_add_up(chart_of):
             if row.get(action):
                 assert value == pytest.approx(float(row[action]), abs=5.1e-7)
                 compared += 1
-            for *_, total in derivation["tables"][:1]:
+            for *_, total in derivation[:1]:
                 assert float(data["words"][total[-1]]) == pytest.approx(value, abs=5.1e-7)
     assert compared > 1000
 

@@ -33,7 +33,6 @@ from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 
-_PRECISION = "Each value is rounded from its exact fraction. The derivation is floating-point."
 _SPLIT_HAND = "This is one hand of a split, valued as if it were the only one."
 #: The script shows values to six places, and takes differences below 1e-9 for ties.
 _PLACES, _PLACES_SHOWN = 14, 6
@@ -133,7 +132,7 @@ class _PageData:
     def hand(self, hand: ExampleHand) -> Data:
         """`values` go by `actions`, and `play` is the place of the chart's among them."""
         about = self._about(hand)
-        data = {
+        data: Data = {
             "cards": _cards(hand.cards),
             "about": about,
             "row": with_tens(hand.cell.row),
@@ -141,10 +140,12 @@ class _PageData:
             "story": self._story(hand),
             "note": self._word(self._note(hand)),
             "actions": list(map(_name, hand.choices)),
-            "values": [round(float(choice.value), self._places) + 0.0 for choice in hand.choices],
+            "values": [round(choice.value, self._places) + 0.0 for choice in hand.choices],
             "play": next((at for at, choice in enumerate(hand.choices) if choice.charted), None),
         }
-        return data if self._is_brief else data | {"derivations": list(map(self._derivation, hand.choices))}
+        if not self._is_brief:
+            data["derivations"] = [list(map(self._table, self._derivation_tables(each))) for each in hand.choices]
+        return data
 
     def drill(self, drill: IndexDrill, examples: Sequence[ExampleHand]) -> Iterator[Data]:
         """A question for each count of the drill. Those on a more valuable index are asked more often."""
@@ -188,10 +189,6 @@ class _PageData:
 
     def _in_words(self, moves: Sequence[str]) -> str:
         return with_tens(self._conventions.moves_in_words(moves))
-
-    def _derivation(self, choice: Choice) -> Data:
-        tables = list(map(self._table, self._derivation_tables(choice)))
-        return {"exactly": numbers.fraction(choice.value), "tables": tables}
 
     def _about(self, hand: ExampleHand) -> str:
         """The block and row of the chart that the hand falls in."""
@@ -248,7 +245,7 @@ class _PageData:
             notes.append(f"The peek has found no {hand.peeked}.")
             if not (self._chart.shoe.infinite or self._is_brief):
                 notes.append(self._peeked_chances)
-        notes.append(_PRECISION if self._chart.exact and not self._is_brief else FLOATS)
+        notes.append(FLOATS)
         return " ".join(notes)
 
     def _derivation_tables(self, choice: Choice) -> Iterator[PageTable]:

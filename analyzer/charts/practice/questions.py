@@ -75,7 +75,7 @@ def _choice_of_bet(chart: Chart) -> ExampleHand:
     choices = []
     for bet in chart.bets:
         explanation = explain(chart.game, chart.shoe, bet=bet.bet, depth=1, exact=False)
-        choices.append(Choice((bet.title,), bet.ev, explanation.root, explanation.final_hands.get((), ())))
+        choices.append(Choice((bet.title,), float(bet.ev), explanation.root, explanation.final_hands.get((), ())))
     choices.sort(key=lambda choice: choice.moves)
     return ExampleHand(
         Situation("Which bet?", "", ""), cards={}, story=(), frequency=1.0, peeked="", choices=tuple(choices)

@@ -31,10 +31,10 @@ def characters_needed(table: PageTable) -> int:
     """About the least width that shows the table whole, with its words wrapped and its numbers not."""
     width = 0.0
     for (heading, *cells), align in zip(zip(table.header, *table.rows, strict=True), table.alignment, strict=True):
-        unbroken = cells if align == "r" else " ".join(cells).split()
-        longest = max(map(len, unbroken), default=0)
-        wrapped = min(max(map(len, cells), default=0), _NARROWEST_PROSE)
-        width += max(longest, wrapped, *(_BOLD * len(word) for word in heading.split())) + _PADDING
+        longest = max(map(len, cells), default=0)
+        if align != "r" and longest > _NARROWEST_PROSE:
+            longest = max(_NARROWEST_PROSE, *map(len, " ".join(cells).split()), 0)
+        width += max(longest, _BOLD * max(map(len, heading.split()), default=0)) + _PADDING
     return math.ceil(width)
 
 

@@ -77,21 +77,21 @@ class Routes:
     def _extend(self, only: Choices | None) -> None:
         """Give a route to every node that follows from one that has a route: by `only` these choices, or by any."""
         graph, nodes = self.graph, self.graph.nodes
-        order = nodes.order[::-1]
+        order = nodes.order[~np.isin(nodes.operation[nodes.order], (END, SPLIT))][::-1]
         for number, operation in zip(order.tolist(), nodes.operation[order].tolist(), strict=True):
             state, span = graph.table.states[number], graph.nodes_of(number)
-            reached = np.flatnonzero(self.parent[span.start : span.stop] >= 0)
-            if operation in (END, SPLIT) or not len(reached):
+            (reached,) = (self.parent[span.start : span.stop] >= 0).nonzero()
+            if not len(reached):
                 continue
             children, parents = graph.children_of_state(number)[reached], reached + span.start
             if isinstance(state, ChooseState) and state.wager is not None:
                 children = children[:, :1]
-            is_new, edges = self.parent[children] < 0, np.arange(children.shape[1])
-            if only is not None and operation == CHOOSE and len(edges) > 1:
-                is_new &= only[parents, None] == edges
+            is_new, width = self.parent[children] < 0, children.shape[1]
+            if only is not None and operation == CHOOSE and width > 1:
+                is_new &= only[parents, None] == np.arange(width)
             # The last edge goes first, so that an earlier one to the same node replaces it.
-            from_last, rows = np.nonzero(is_new.T[::-1])
-            taken = edges[::-1][from_last]
+            from_last, rows = is_new.T[::-1].nonzero()
+            taken = width - 1 - from_last
             new = children[rows, taken]
             self.parent[new], self.edge[new] = parents[rows], taken
 

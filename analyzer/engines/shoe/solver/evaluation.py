@@ -191,10 +191,12 @@ class Evaluation(BackwardPass):
 
     def in_layer(self, layer: int) -> "Evaluation":
         """Unsplit hands played as this layer's hands are, in the shoe less the pair's other card."""
-        choices = self.play.in_layer(layer).copy()
-        choices[self.graph.layers.groups.splits] = FREE  # The layer's hands come to no split.
+        choices, order = self.play.in_layer(layer).copy(), self.nodes.order
+        # The layer's hands come to no split, so nothing that does is valued.
+        choices[self.graph.layers.groups.splits] = FREE
+        nodes = self.nodes._replace(order=order[~self.graph.layers.above[order]])
         other_card = np.bincount([Layer.numbered(layer).pool], minlength=len(self.arithmetic.counts))
-        return replace(self, choices=choices).on(self.arithmetic.less(other_card))
+        return replace(self, choices=choices, nodes=nodes).on(self.arithmetic.less(other_card))
 
     def best_by(self, shown: Integers, value_hands: ValueHands) -> "Evaluation":
         """The best play once the cards `shown` are dealt, if finished hands are worth what `value_hands` says."""

@@ -89,7 +89,10 @@ class Cursor(NamedTuple):
     @property
     def peeked(self) -> FaceDown | None:
         """The first face-down card that the house has peeked at, if there is one."""
-        return next((card for card in self.face_down if card.sought), None)
+        for card in self.face_down:
+            if card.sought:
+                return card
+        return None
 
     @property
     def ruled_out(self) -> Holdings:

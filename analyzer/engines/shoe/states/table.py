@@ -199,7 +199,7 @@ class Pools(NamedTuple):
     def add_up(self, by_kind: Sequence[int]) -> list[int]:
         """Counts of cards by pool, from counts by kind."""
         if len(self.members) == len(by_kind):
-            return [by_kind[kind] for (kind,) in self.members]
+            return list(by_kind)
         return [sum(by_kind[kind] for kind in kinds) for kinds in self.members]
 
     def of_holdings(self, holdings: Holdings) -> Holdings:

@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -25,11 +24,8 @@ from analyzer.engines.trees import OFF_CHART_FREQUENCY, START, Branch, Choice, E
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.support.arrays import Floats, Indices, Integers
-from analyzer.support.numbers import Number
 
 _HANDS_IN_A_CELL = 2
-#: Exact values are found for this many nodes together, which shares the kernels' set-up and still takes little memory.
-_NODES_AT_ONCE = 100
 
 
 class _Hand(NamedTuple):
@@ -37,14 +33,6 @@ class _Hand(NamedTuple):
 
     node: int
     frequency: float
-
-
-class _Unvalued(NamedTuple):
-    """A choice whose value is yet to be filled in, from the node that it leads to."""
-
-    choice: Choice
-    #: None for declining a side wager, which is worth 0.
-    node: int | None
 
 
 def example_hands(
@@ -60,35 +48,25 @@ def example_hands(
         routes.go_past_splits()
         hands |= _commonest(cells, only_after_pairs, played, routes)
 
-    valuing = in_floats if is_brief else optimal
-    examples, to_value = [], list[tuple[int, Number]]()
+    examples = []
     for cell, (node, frequency) in ((cell, hand) for cell, in_cell in hands.items() for hand in in_cell):
         place = TreePosition(in_floats, routes.to(node))
         decision = place.cursor.table.choose_state(place.state)
-        choices = _one_for_each_move(_choices(builder, place, played, node, is_brief))
-        reach_probability = place._replace(evaluation=valuing).reach_at(node)
-        to_value += [(each.node, reach_probability) for each in choices if each.node is not None]
         example = ExampleHand(
             cell=cell,
             cards=place.trail.cards,
             story=_story(routes.along(node)),
             frequency=frequency,
             peeked=place.cursor.peeked.sought if place.cursor.peeked else "",
-            choices=(),
+            choices=_one_for_each_move(_choices(builder, place, played, node, is_brief)),
             offered=decision.actions[1] if decision.offer and decision.wager is None else "",
             decision=place.state,
             is_split_hand=cell in only_after_pairs and split in place.trail.actions,
             is_side_wager=decision.wager is not None,
             is_only_hand=len(hands[cell]) == 1,
         )
-        examples.append((example, choices))
-    # Exact values are far cheaper all together than one at a time.
-    values, zero = _values(valuing, to_value), valuing.arithmetic.number(0)
-
-    def valued(unvalued: _Unvalued) -> Choice:
-        return unvalued.choice._replace(value=zero if unvalued.node is None else next(values))
-
-    return [example._replace(choices=tuple(map(valued, choices))) for example, choices in examples]
+        examples.append(example)
+    return examples
 
 
 def _commonest(
@@ -147,19 +125,23 @@ def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
 
 def _choices(
     builder: TreeBuilder, place: TreePosition, played: Evaluation, node: int, is_brief: bool
-) -> Iterator[_Unvalued]:
+) -> Iterator[Choice]:
     """Every way to play the decision at `place`, whose node is `node`."""
-    decision = place.cursor.table.choose_state(place.state)
+    decision, reach_probability = place.cursor.table.choose_state(place.state), place.reach_at(node)
+
+    def value_at(end: TreePosition) -> float:
+        return float(place.evaluation.value(end.node, reach_probability))
+
     if decision.wager is not None:
         wager = place.at(decision.wager)
         tree = None if is_brief else builder.wager_tree(wager, "")
-        yield _Unvalued(Choice((DECLINE,), 0, actions=decision.actions[:1]), None)
-        yield _Unvalued(Choice(decision.moves[1:], 0, tree, actions=decision.actions[1:]), wager.node)
+        yield Choice((DECLINE,), 0.0, actions=decision.actions[:1])
+        yield Choice(decision.moves[1:], value_at(wager), tree, actions=decision.actions[1:])
         return
     for actions, moves, end in builder.choices(place):
         final_hands = () if is_brief else builder.final_hands(end)
         tree = None if is_brief or final_hands else builder.tree(Branch(START, "", "", 0), end, 1)
-        yield _Unvalued(Choice(moves, 0, tree, final_hands, _takes(played, node, actions), actions), end.node)
+        yield Choice(moves, value_at(end), tree, final_hands, _takes(played, node, actions), actions)
 
 
 def _takes(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:
@@ -172,25 +154,13 @@ def _takes(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:
     return True
 
 
-def _one_for_each_move(choices: Iterable[_Unvalued]) -> list[_Unvalued]:
+def _one_for_each_move(choices: Iterable[Choice]) -> tuple[Choice, ...]:
     """Two actions may be one move, as taking either card of a pair is. The chart's is kept, or else the first."""
-    by_moves: dict[tuple[str, ...], _Unvalued] = {}
-    for each in choices:
-        if each.choice.moves not in by_moves or each.choice.charted:
-            by_moves[each.choice.moves] = each
-    return list(by_moves.values())
-
-
-def _values(evaluation: Evaluation, nodes: list[tuple[int, Number]]) -> Iterator[Number]:
-    """The value of each node, which is given with its reach probability."""
-    if not evaluation.arithmetic.exact:
-        yield from (evaluation.value(node, reach_probability) for node, reach_probability in nodes)
-        return
-    for start in range(0, len(nodes), _NODES_AT_ONCE):
-        batch = nodes[start : start + _NODES_AT_ONCE]
-        gains, denominator = evaluation.exact_gains([node for node, _ in batch])
-        for gain, (_, reach_probability) in zip(gains, batch, strict=True):
-            yield evaluation.model.base_net + Fraction(gain, denominator) / reach_probability
+    by_moves: dict[tuple[str, ...], Choice] = {}
+    for choice in choices:
+        if choice.moves not in by_moves or choice.charted:
+            by_moves[choice.moves] = choice
+    return tuple(by_moves.values())
 
 
 def sample_deals(engine: ShoeEngine, shoe: Shoe, rounds: int) -> Iterator[SampleDeal]:

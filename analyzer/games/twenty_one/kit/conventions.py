@@ -1,7 +1,7 @@
 """How people chart, log and speak of the games in which a dealer draws to 17."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 from analyzer.cards.card import Card
@@ -40,6 +40,11 @@ class HasSheet(HasBets, Protocol):
     def sheet(self) -> RuleSheet: ...
 
 
+@lru_cache(maxsize=4096)
+def _label_of(*cards: Card) -> str:
+    return total_label(Hand.of(*cards))
+
+
 class TwentyOneConventions(Conventions[HasSheet]):
     has_own_names = False
     shorthand = SHORTHAND
@@ -72,7 +77,7 @@ class TwentyOneConventions(Conventions[HasSheet]):
         return (SPLIT,) if self._sheet.doubles.after_split else otherwise
 
     def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
-        return total_label(Hand.of(*cards[seat]))
+        return _label_of(*cards[seat])
 
     def read_total(self, text: str, *, may_be_a_card: bool) -> Total | None:
         return read_total(text, may_be_a_card=may_be_a_card)

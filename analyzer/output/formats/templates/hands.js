@@ -34,8 +34,7 @@ function unpacked(hand) {
     behind: rounded(shortOf(top, value)),
     best: !shortOf(top, value),
     charted: at === hand.play,
-    tables: [],
-    ...hand.derivations?.[at],
+    tables: hand.derivations?.[at] ?? [],
   });
   const seen = Object.entries(hand.cards).map(([seat, held]) => (seat === "player" ? held : [seat, ...held]).join(" "));
   const choices = hand.values.map((value, at) => (value === null ? null : choice(value, at)));

@@ -62,9 +62,8 @@ function derivationTable([title, align, width, ...numbered]) {
 }
 
 function showDerivation(choice) {
-  const exactly = choice.exactly ? ` (${choice.exactly})` : "";
   const cost = choice.best ? "" : `, which is ${choice.behind} less than the best`;
-  const summary = make("p", "", make("b", "", choice.name), ` is worth ${choice.value}${exactly}${cost}.`);
+  const summary = make("p", "", make("b", "", choice.name), ` is worth ${choice.value}${cost}.`);
   byId("derivation").replaceChildren(summary, ...choice.tables.map(derivationTable));
 }
 
