@@ -14,9 +14,8 @@ from analyzer.verification.logs.describing import unread_columns
 from analyzer.verification.logs.layout import FLOAT_ERROR, HAND, columns_argument
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.replaying import Replayer, Rounds
+from analyzer.verification.thresholds import RARELY
 
-#: About the share of rounds in which a good player splits.
-_SHARE_OF_SPLITS = 0.025
 _COLUMNS_NAMED = 5
 #: A change of balance is the difference of two amounts that may each be rounded to cents.
 _TWO_ROUNDINGS = 0.011
@@ -99,7 +98,7 @@ class Coverage:
         for name, tally in sorted(self._disagreements.items()):
             if tally.count:
                 yield f"{self._titles(name)} does not follow the rounds' money in {tally}"
-        if self._unless_split.count > _SHARE_OF_SPLITS * self._rows:
+        if self._unless_split.count > RARELY * self._rows:
             yield f"the result does not follow from the totals in {self._unless_split}, too many for splits"
         if formulas := list(self._sheets.uncalculated()):
             where = first_few(formulas, _COLUMNS_NAMED, " and more")

@@ -6,13 +6,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from analyzer.verification.inference.trial import CELLS_LOOKED_AT, ENOUGH_ROUNDS, Trial
+from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs.cells import AMOUNTS
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.values import list_items, unit_beside, uses_decimal_comma
-
-#: A column of amounts has a digit within so many cells; and one of names, so many that look like names.
-_CELLS_FOR_A_DIGIT, _CELLS_FOR_NAMES = 20, 50
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, MOSTLY, SAMPLE
 
 
 def as_written(trial: Trial, layout: LogLayout, *more: int) -> LogLayout:
@@ -23,9 +21,9 @@ def as_written(trial: Trial, layout: LogLayout, *more: int) -> LogLayout:
 
 def with_notation(layout: LogLayout, columns: Iterable[list[str]]) -> LogLayout:
     """The layout with the units and the decimal mark that these columns of cells show."""
-    cells = [list(dict.fromkeys(column[:CELLS_LOOKED_AT])) for column in columns]
+    cells = [list(dict.fromkeys(column[:SAMPLE])) for column in columns]
     units = (Counter(unit_beside(list_items(cell)[0]) for cell in some).most_common(1) for some in cells)
-    common = {unit for most in units for unit, _ in most if unit and unit != "e"}  # As in 1e-05.
+    common = {unit for top in units for unit, _ in top if unit and unit != "e"}  # As in 1e-05.
     mark = "," if uses_decimal_comma(cell for some in cells for cell in some) else "."
     return layout.but(units=tuple(sorted(common, key=lambda unit: (-len(unit), unit))), decimal_mark=mark)
 
@@ -41,10 +39,10 @@ def amount_columns(trial: Trial, layout: LogLayout) -> dict[int, np.ndarray]:
     """By free column in which most cells are amounts: those amounts."""
     found = {}
     for column in trial.free_columns(layout):
-        has_digits = any(re.search(r"\d", cell) for cell in trial.filled(column)[:_CELLS_FOR_A_DIGIT])
+        has_digits = any(re.search(r"\d", cell) for cell in trial.filled(column)[:ENOUGH_ROUNDS])
         if has_digits and not _is_name(trial, column):
             amounts = amounts_at(trial, layout, column)
-            if 2 * np.isfinite(amounts).sum() > len(trial.filled(column)):
+            if np.isfinite(amounts).sum() > MOSTLY * len(trial.filled(column)):
                 found[column] = amounts[np.isfinite(amounts)]
     return found
 
@@ -52,8 +50,7 @@ def amount_columns(trial: Trial, layout: LogLayout) -> dict[int, np.ndarray]:
 def _is_name(trial: Trial, column: int) -> bool:
     """Whether a column holds names such as Player1 or B2, which would pass for amounts with their unit."""
     return all(
-        re.fullmatch(r"[A-Z]?[a-z]*[ _]?\d", cell) and cell[0].isalpha()
-        for cell in trial.filled(column)[:_CELLS_FOR_NAMES]
+        re.fullmatch(r"[A-Z]?[a-z]*[ _]?\d", cell) and cell[0].isalpha() for cell in trial.filled(column)[:SAMPLE]
     )
 
 

@@ -7,25 +7,13 @@ import numpy as np
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels.logged import SOUND
 from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
-from analyzer.verification.inference.trial import (
-    ALL_BUT_A_FEW,
-    ENOUGH_ROUNDS,
-    NEARLY_ALL,
-    AmbiguityError,
-    Candidate,
-    Trial,
-)
+from analyzer.verification.inference.refusal import AmbiguityError
+from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout, columns_argument, no_money_argument
 from analyzer.verification.logs.results import bet_names
 from analyzer.verification.logs.values import NOTHING, tidy
-
-#: A column with more words than this is no list of a game's main bets.
-_MOST_WORDS = 5
-#: Money that goes the way of the one bet in this share of the rounds needs no column of bets to explain it.
-_ONE_BET_FITS = 0.95
-#: Money may be of several bets if the one bet explains a share of the rounds between these, and likewise of its losses.
-_SOME_ROUNDS, _SOME_LOSSES = (0.2, NEARLY_ALL), (0.1, NEARLY_ALL)
+from analyzer.verification.thresholds import ALL_BUT_A_FEW, ENOUGH_ROUNDS, MOST_WORDS, NEARLY_ALL, SELDOM
 
 
 def with_bet(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -38,13 +26,13 @@ def with_bet(trial: Trial, layout: LogLayout) -> LogLayout:
     in_words = [column for column in columns if trial.could_be(layout, "bet", column)]
     if in_words and trial.hint("bet", in_words[0]) > hints.NO_HINT:
         return trial.assign(layout, "bet", in_words[0])
-    if trial.rules.has_decisions or not layout.money:
+    if trial.rules.has_decisions or not layout.money or not layout.has_cards(trial.rules):
         return layout
     if columns and trial.hint("bet", columns[0]) >= hints.NAMES:  # Rows with a word that stays unknown are unreadable.
         reading = trial.assign(layout, "bet", columns[0])
         return reading.but(bets=_learn_words(trial, reading, columns[0]))
     best, best_share = layout, _agreement(trial, layout)
-    for column in columns if best_share < _ONE_BET_FITS else ():
+    for column in columns if best_share < ALL_BUT_A_FEW else ():
         reading = trial.assign(layout, "bet", column)
         reading = reading if column in in_words else reading.but(bets=_learn_words(trial, reading, column))
         if (column in in_words or reading.bets) and (share := _agreement(trial, reading)) > max(best_share, NEARLY_ALL):
@@ -56,7 +44,7 @@ def _agreements(trial: Trial, layout: LogLayout) -> tuple[np.ndarray, np.ndarray
     """The rows that a side won, and for each whether its money goes the way of its bet, whatever the stake."""
     money = layout.money or "net"
     candidate, decided = trial.run(layout), trial.run(layout.without_money())
-    if not candidate or not decided or not decided.layout.has_results(trial.rules):
+    if not candidate or not decided:
         return np.zeros(0, np.int64), np.zeros(0, bool)
     rows, places, others = np.intersect1d(candidate.rounds.first_rows, decided.rounds.first_rows, return_indices=True)
     every_bet = [trial.replayer.rules_of(bet) for bet in range(len(bet_names(trial.rules)))]
@@ -84,7 +72,7 @@ def _agreement(trial: Trial, layout: LogLayout) -> float:
 def _learn_words(trial: Trial, layout: LogLayout, column: int) -> dict[str, str]:
     """By word of the column: the bet that the money mostly follows where it stands. Empty unless those differ."""
     words = set(map(tidy, trial.cells(column))) - set(NOTHING)
-    if not 1 < len(words) <= _MOST_WORDS or len(trial.cells(column)) < ENOUGH_ROUNDS:
+    if not 1 < len(words) <= MOST_WORDS or len(trial.cells(column)) < ENOUGH_ROUNDS:
         return {}
     agreeing = {}
     for bet in trial.rules.game.bets():
@@ -98,7 +86,7 @@ def _learn_words(trial: Trial, layout: LogLayout, column: int) -> dict[str, str]
 
 def require_known_bets(trial: Trial, candidate: Candidate) -> None:
     """Ask which bet each row made, if the money is right for one bet in some rounds and for another in the rest."""
-    fits_in_part = _SOME_ROUNDS[0] < candidate.sound_share < _SOME_ROUNDS[1]
+    fits_in_part = SELDOM < candidate.sound_share < NEARLY_ALL
     if not trial.is_open(candidate.layout, "bet") or not fits_in_part or candidate.size < ENOUGH_ROUNDS:
         return
     replayer, rounds, fits_some_bet = trial.replayer.by(candidate.layout), candidate.rounds, candidate.sound
@@ -107,9 +95,8 @@ def require_known_bets(trial: Trial, candidate: Candidate) -> None:
     # A wrong payout spoils only the wins, where another bet spoils some of the losses too.
     is_loss = candidate.found.net < 0
     sound_losses = candidate.sound[is_loss].sum() / max(is_loss.sum(), 1)
-    if fits_some_bet.mean() > ALL_BUT_A_FEW and _SOME_LOSSES[0] < sound_losses < _SOME_LOSSES[1]:
-        question = (
-            f"In {trial.table.name}, the money is of several bets. Say which in each row with "
-            f"{columns_argument({'bet': 'NAME'})}, or leave it out with {no_money_argument()}."
+    if fits_some_bet.mean() > ALL_BUT_A_FEW and SELDOM < sound_losses < NEARLY_ALL:
+        way_out = (
+            f"Name each row's with {columns_argument({'bet': 'NAME'})}, or leave it out with {no_money_argument()}."
         )
-        raise AmbiguityError(question, candidate.layout, "bet")
+        raise AmbiguityError(f"In {trial.table.name}, the money is of several bets.", candidate.layout, way_out)

@@ -4,35 +4,33 @@ A *seating* is a layout that says only which columns hold each seat's cards, and
 that replay best are each completed, and the best of those is chosen.
 """
 
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from analyzer.support.files.layouts import OPEN
 from analyzer.verification.inference import holds, play, seats
 from analyzer.verification.inference.amounts import as_written
 from analyzer.verification.inference.hand_totals import with_totals
 from analyzer.verification.inference.money import with_money
 from analyzer.verification.inference.money_conventions import repeats
-from analyzer.verification.inference.row_kinds import with_count, with_rows
-from analyzer.verification.inference.trial import ENOUGH_ROUNDS, FAR_FEWER, NEARLY_ALL, AmbiguityError, Candidate, Trial
+from analyzer.verification.inference.plain import read_plainly
+from analyzer.verification.inference.refusal import AmbiguityError
+from analyzer.verification.inference.row_kinds import with_rows
+from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.inference.winners import with_winner
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import STEP, LogLayout, columns_argument
+from analyzer.verification.thresholds import (
+    COLUMNS_TRIED,
+    ENOUGH_ROUNDS,
+    FEW,
+    MOSTLY,
+    NEARLY_ALL,
+    RARELY,
+    SAMPLE,
+    SELDOM,
+)
 
-#: Seatings are many, so each is tried on so many rows, and only so many of the best are completed.
-_ROWS_FOR_SEATING, _MOST_FINALISTS = 300, 4
-#: Where the headers do not say whose cards are whose: the share of rounds that must replay for columns to be
-#: thought of as the cards, and to be taken for them.
-_REPLAYS, _SURELY_REPLAYS = 0.6, 0.85
-#: A seating whose share is within this of the best one's may be the right one, with a few faulty rounds.
-_NEAR_THE_BEST = 0.03
-#: Rows are tried as steps only if more than this share replay as whole rounds, as a round's last step does.
-_MAY_BE_STEPS = 0.3
-#: So many seatings that no header names are also tried as steps.
-_SEATINGS_TRIED_AS_STEPS = 20
-#: Understanding one more field is worth a tenth of the rounds being faulty.
-_WEIGHT_OF_FAULTS = 10
+_NUMBERING = ("order", "first", "ranks")
 
 
 class _Scored(NamedTuple):
@@ -44,14 +42,9 @@ class _Scored(NamedTuple):
 def choose_layout(trial: Trial, layout: LogLayout) -> LogLayout:
     """The layout with every field guessed that can be."""
     layout = as_written(trial, layout)  # Money that the user named is read in every trial.
-    try:
-        finalists = _finalists(trial, layout)
-        cardless = None if finalists else _without_cards(trial, layout)
-    except AmbiguityError as question:
-        question.layout = _with_the_rest(trial, question.layout)
-        raise
-    if cardless:
-        return _completed(trial, cardless)
+    if not (finalists := _finalists(trial, layout)):
+        _require_no_cards(trial, layout)
+        return read_plainly(trial, layout)
     candidates, questions = [], []
     for finalist in finalists:
         try:
@@ -81,36 +74,25 @@ def _only_best(trial: Trial, candidates: list[Candidate]) -> Candidate:
             choices = (trial.positions(each.layout, seat) for each in (best, *rivals))
             raise trial.ask_which(best.layout.left_open(*trial.rules.dealt_seats), seat, choices)
     problem = f"{trial.table.name} has too few rounds to show how its cards are numbered."
-    raise AmbiguityError(problem, best.layout, "order", "first", "ranks")
-
-
-def _with_the_rest(trial: Trial, layout: LogLayout) -> LogLayout:
-    """For a refusal about the cards: the layout with all else guessed, so that the user has little to fill in."""
-    seating = {seat: layout.fields[seat] for seat in trial.rules.seats}
-    rest = layout.with_fields({name: () for name, column in layout.fields.items() if name in seating or OPEN in column})
-    try:
-        rest = _completed(trial, rest)
-    except AmbiguityError as question:
-        rest = question.layout
-    return rest.with_fields(seating).but(doubtful=())
+    raise AmbiguityError(problem, best.layout, keys=_NUMBERING)
 
 
 def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
     """The seatings under which the cards replay about as well as under any. Empty if the log has no full cards."""
     dealt_seats, scored = trial.rules.dealt_seats, _scored_seatings(trial, layout)
     named = [each for each in scored if seats.are_named(trial, each.seating) and _is_plainly_cards(trial, *each)]
-    if not named and not (scored and scored[0].share >= _REPLAYS):
+    if not named and not (scored and scored[0].share >= MOSTLY):
         return []
     best = scored[0]
     # The headers are believed, unless a long enough log replays well against them and badly with them.
     replays_well = best.share > NEARLY_ALL and trial.row_count >= ENOUGH_ROUNDS
-    if named and not (replays_well and named[0].share < _REPLAYS):
+    if named and not (replays_well and named[0].share < MOSTLY):
         scored, best = named, named[0]
-    elif best.share < _SURELY_REPLAYS and not _lacks_cards(trial, best.seating, best.share):
+    elif best.share < NEARLY_ALL and not _lacks_cards(trial, best.seating, best.share):
         choices = columns_argument({seat: ",".join(map(str, best.seating.fields[seat])) for seat in dealt_seats})
-        problem = f"In {trial.table.name}, no columns replay well enough to be taken for the cards. Name them."
-        raise AmbiguityError(f"{problem} The nearest are {choices}.", best.seating, *dealt_seats)
-    near = [seating for share, seating in scored if share >= best.share - _NEAR_THE_BEST][:_MOST_FINALISTS]
+        problem = f"In {trial.table.name}, no columns replay well enough to be taken for the cards."
+        raise AmbiguityError(problem, best.seating, f"Name them. The nearest are {choices}.")
+    near = [seating for share, seating in scored if share >= best.share - RARELY][:FEW]
     for seating in near:
         seats.require_plain_zeros(trial, seating)
     kept = {name: places for name, places in layout.fields.items() if places}
@@ -120,7 +102,7 @@ def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
 
 def _scored_seatings(trial: Trial, layout: LogLayout) -> list[_Scored]:
     """The seatings that were worth trying, by their cards alone, the best first."""
-    short, scored = trial.shorter(_ROWS_FOR_SEATING), list[_Scored]()
+    short, scored = trial.shorter(SAMPLE), list[_Scored]()
     bare = layout.without_money().with_fields(dict.fromkeys(("winner", "actions", "stake"), ()))
     for seating in seats.seatings(trial, bare):
         is_named = seats.are_named(trial, seating)
@@ -128,7 +110,7 @@ def _scored_seatings(trial: Trial, layout: LogLayout) -> list[_Scored]:
         if named_one_replays and not is_named:
             break
         seating = holds.with_hold(short, seating)
-        tries_steps = is_named or len(scored) < _SEATINGS_TRIED_AS_STEPS
+        tries_steps = is_named or len(scored) < COLUMNS_TRIED
         scored.append(_Scored(_dealt_rightly(short, seating, tries_steps), seating))
         scored.sort(key=lambda each: -each.share)
     return scored
@@ -137,7 +119,7 @@ def _scored_seatings(trial: Trial, layout: LogLayout) -> list[_Scored]:
 def _dealt_rightly(trial: Trial, layout: LogLayout, tries_steps: bool) -> float:
     """The share of the rounds whose cards follow the rules, whatever their results."""
     candidate = trial.run(layout)
-    if candidate and _MAY_BE_STEPS < candidate.sound_share < NEARLY_ALL and tries_steps:
+    if candidate and SELDOM < candidate.sound_share < NEARLY_ALL and tries_steps:
         regrouped = trial.run(with_rows(trial, layout)) or candidate
         candidate = max(candidate, regrouped, key=lambda each: each.sound_share)
     return float(candidate.dealt_rightly.sum() / (candidate.size + candidate.unreadable)) if candidate else 0
@@ -155,47 +137,36 @@ def _is_plainly_cards(trial: Trial, share: float, layout: LogLayout) -> bool:
     has_several_cards = [len(some) > 1 or (some[0] in cards.of and cards.most(some[0]) > 1) for some in columns]
     if layout.card_ids.order or not any(has_several_cards):
         return share >= NEARLY_ALL
-    return has_several_cards[0] or share >= _REPLAYS
+    return has_several_cards[0] or share >= MOSTLY
 
 
 def _lacks_cards(trial: Trial, layout: LogLayout, share: float) -> bool:
     """Whether the log shows the hands only as they were before the play ended. `share` of its rounds replay."""
     if share >= NEARLY_ALL:
         return False
-    is_before = with_rows(trial, layout).row == STEP and share < _REPLAYS
+    is_before = with_rows(trial, layout).row == STEP and share < MOSTLY
     return is_before or seats.shows_only_openings(trial, layout)
 
 
-def _without_cards(trial: Trial, layout: LogLayout) -> LogLayout:
-    """For a log in which no seating replays. If it does seem to have every seat's cards, the user is asked.
-
-    Otherwise a column of the player's cards is kept: it cannot be replayed, but shows that the play may not be perfect.
-    """
-    dealt_seats, player = trial.rules.dealt_seats, trial.rules.seats[0]
-    if any(seat in trial.given for seat in dealt_seats):
-        return layout
+def _require_no_cards(trial: Trial, layout: LogLayout) -> None:
+    """For a log in which no seating replays: ask the user if it does seem to have every seat's cards."""
+    dealt_seats = trial.rules.dealt_seats
+    if len(dealt_seats) < 2 or any(seat in trial.given for seat in dealt_seats):
+        return
     headed = [column for seat in dealt_seats for column in trial.hinted(layout, seat, hints.NAMES)[:1]]
-    if len(headed) == len(dealt_seats) > 1 and all(seats.holds_numbers(trial, column) for column in headed):
+    if len(headed) == len(dealt_seats) and all(seats.holds_numbers(trial, column) for column in headed):
         places = {seat: (trial.table.place(column),) for seat, column in zip(dealt_seats, headed, strict=True)}
         problem = f"{trial.table.name} numbers its cards, and no usual numbering replays."
-        question = f"{problem} Leave them out with {columns_argument({player: ''})}."
-        raise AmbiguityError(question, layout.with_fields(places), "order", "first", "ranks")
+        raise AmbiguityError(problem, layout.with_fields(places), keys=_NUMBERING)
     cards = seats.CardColumns(trial, layout)
-    hands = [column for column in cards.lists() if cards.share_with(column, 2) > 1 / 2 and cards.most(column) > 2]
-    if len(hands) >= len(dealt_seats) > 1 and not any(map(trial.seat_named, hands)):
-        raise trial.ask_which(layout.left_open(*dealt_seats), player, ([column] for column in hands))
-
-    def has_more_than_a_total(column: int) -> bool:
-        return any(len(cell) > 3 and re.search(r"\d", cell) for cell in trial.filled(column))
-
-    named = filter(has_more_than_a_total, trial.hinted(layout, player, hints.MAY_NAME))
-    shown = [column for column in cards.lists() if cards.share_with(column, 2) > NEARLY_ALL]
-    return trial.assign(layout, player, *[*named, *shown][:1]) if trial.rules.has_decisions else layout
+    hands = [column for column in cards.lists() if cards.share_with(column, 2) > MOSTLY and cards.most(column) > 2]
+    if len(hands) >= len(dealt_seats) and not any(map(trial.seat_named, hands)):
+        raise trial.ask_which(layout.left_open(*dealt_seats), dealt_seats[0], ([column] for column in hands))
 
 
 def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
-    """A layout that has its cards, or is to have none, with all the rest guessed."""
-    layout = play.with_up_card(trial, with_rows(trial, holds.with_hand(trial, with_count(trial, layout))))
+    """A layout that has its cards, with all the rest guessed."""
+    layout = play.with_up_card(trial, with_rows(trial, holds.with_hand(trial, layout)))
     try:
         complete = _with_results(trial, layout)
     except AmbiguityError:
@@ -205,8 +176,7 @@ def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
     candidate = trial.run(complete)
     if candidate and (candidate.faults or complete.doubtful) and (other := _by_other_up_card(trial, layout)):
         more_fields = _understood(other.layout) - _understood(complete)
-        has_far_fewer_faults = FAR_FEWER * other.faults_beside(candidate) < candidate.faults_beside(other)
-        if more_fields > 0 or (more_fields == 0 and has_far_fewer_faults):
+        if more_fields > 0 or (more_fields == 0 and other.has_far_fewer_faults(candidate)):
             return other.layout
     return complete
 
@@ -231,15 +201,12 @@ def _understood(layout: LogLayout) -> int:
 def _with_results(trial: Trial, layout: LogLayout) -> LogLayout:
     """Guess the actions, the totals, the money and the winner. Each step leans on those before it."""
     raises = holds.raise_columns(trial, layout)  # They can be read only once the stake is known.
-    has_bets = trial.rules.has_fixed_deal and layout.has_cards(trial.rules)
+    has_bets = trial.rules.has_fixed_deal
     layout = holds.with_bets(trial, layout, but=raises) if has_bets else play.with_actions(trial, layout)
     layout = with_totals(trial, play.with_doubled(trial, layout))
-    if not layout.has_cards(trial.rules):
-        layout = with_totals(trial, with_winner(trial, layout))
     layout = play.with_insurance(trial, play.with_rare_actions(trial, with_money(trial, layout)))
     layout = holds.with_raises(trial, layout, raises)
-    if not layout.has("winner") or "winner" in trial.given or (layout.money and layout.has("bet")):
-        layout = with_winner(trial, layout)
+    layout = with_winner(trial, layout)
     candidate = trial.run(layout) if layout.has("winner") else None
     if candidate and candidate.faults and repeats(trial, candidate, "winner"):
         layout = (trial.best([layout, layout.but(repeated=(*layout.repeated, "winner"))]) or candidate).layout
@@ -251,8 +218,8 @@ def _merit(trial: Trial, candidate: Candidate) -> tuple[float, ...]:
     """By what is understood less the faults; then by the headers, the fewest learnt words and the most cards."""
     layout = candidate.layout
     return (
-        _understood(layout) - _WEIGHT_OF_FAULTS * (1 - candidate.sound_share),
-        seats.hint_for_seats(trial, layout),
+        _understood(layout) - (1 - candidate.sound_share) / SELDOM,
+        *seats.hint_for_seats(trial, layout),
         -len(layout.results),
         sum(map(len, _hands(candidate))),
     )

@@ -6,19 +6,18 @@ from itertools import product
 
 from analyzer.engines.bet_rules import FINAL, HELD
 from analyzer.games import log_words
-from analyzer.verification.inference.trial import ENOUGH_ROUNDS, FAR_FEWER, MANY_FAULTS, NEARLY_ALL, Trial
+from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HELD_FORMS, LogLayout
 from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, tidy
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOSTLY, NEARLY_ALL, SAMPLE, most
 
-#: A column is not what it seems to be unless this share of the rounds replay with it.
-_FITS = 0.6
 _YES_OR_NO = (*YES_WORDS, *NO_WORDS)
 
 
 def with_hold(trial: Trial, layout: LogLayout) -> LogLayout:
     """Take the column that says which cards were held, and find how it and the final hand are written."""
-    if not (trial.rules.has_draw and layout.has_cards(trial.rules)):
+    if not trial.rules.has_draw:
         return layout
     given = trial.positions(layout, HELD)
     if HELD in trial.given and not given:
@@ -32,7 +31,7 @@ def with_hold(trial: Trial, layout: LogLayout) -> LogLayout:
     ):
         return best.layout
     best = trial.best(each for column in free for each in _forms(trial, layout, [column]) if column not in named)
-    if best and not given and best.sound_share >= _FITS:
+    if best and not given and best.sound_share >= MOSTLY:
         return best.layout
     return trial.doubting(layout, named)
 
@@ -43,8 +42,8 @@ def _forms(trial: Trial, layout: LogLayout, columns: list[int]) -> Iterator[LogL
     said = [bool(place) for place, verb in enumerate((log_words.HOLD, log_words.DISCARD)) if re.search(verb, header)]
     read, finals = trial.memos.of(FINAL, layout), zip(*map(trial.cells, trial.positions(layout, FINAL)), strict=True)
     sizes = [len(read.listed(" ".join(cells))) for cells, _ in zip(finals, range(ENOUGH_ROUNDS), strict=False)]
-    is_drawn = 2 * sizes.count(trial.rules.most_cards(FINAL)) < len(sizes)
-    cells = [" ".join(each) for each in zip(*map(trial.cells, columns), strict=True)][: 10 * ENOUGH_ROUNDS]
+    is_drawn = most(size != trial.rules.most_cards(FINAL) for size in sizes)
+    cells = [" ".join(each) for each in zip(*map(trial.cells, columns), strict=True)][:SAMPLE]
     for form, are_discards in product(HELD_FORMS, said or (False, True)):
         reading = layout.but(held_as=form, held_is_discards=are_discards, final_is_drawn=is_drawn)
         memo = trial.memos.of(HELD, reading)
@@ -55,12 +54,12 @@ def _forms(trial: Trial, layout: LogLayout, columns: list[int]) -> Iterator[LogL
 
 def with_hand(trial: Trial, layout: LogLayout) -> LogLayout:
     """Take the column that names the player's final hand. The dealer's hand, or that before the draw, is not it."""
-    if not trial.is_open(layout, "hand") or not layout.has_cards(trial.rules):
+    if not trial.is_open(layout, "hand"):
         return layout
     columns = [
         column
         for column in trial.hinted(layout, "hand")
-        if trial.readable_share(layout, "hand", column) > (1 / 2 if trial.hint("hand", column) else NEARLY_ALL)
+        if trial.readable_share(layout, "hand", column) > (MOSTLY if trial.hint("hand", column) else NEARLY_ALL)
         and not re.search(log_words.OTHER_HANDS, hints.simple(trial.table.name_at(column)))
         and not trial.could_be(layout, "winner", column)
     ]
@@ -70,7 +69,7 @@ def with_hand(trial: Trial, layout: LogLayout) -> LogLayout:
     share = best.sound_share / (without.sound_share or 1)
     if trial.rules.is_side_bet:  # The name may be that of the main bet's hand.
         return best.layout if share > NEARLY_ALL else layout
-    return best.layout if share >= _FITS or best.size < ENOUGH_ROUNDS else trial.doubting(layout, columns)
+    return best.layout if share >= MOSTLY or best.size < ENOUGH_ROUNDS else trial.doubting(layout, columns)
 
 
 def with_bets(trial: Trial, layout: LogLayout, but: list[int]) -> LogLayout:
@@ -96,15 +95,15 @@ def with_bets(trial: Trial, layout: LogLayout, but: list[int]) -> LogLayout:
         return trial.doubting(layout, named)
     if best.sound_share < NEARLY_ALL * without.sound_share:
         first = trial.run(best.layout.but(first_action_only=True))
-        best = first if first and first.has_fewer_faults(best, FAR_FEWER, MANY_FAULTS) else best
+        best = first if first and first.has_far_fewer_faults(best, FEW + 1) else best
     is_named = set(named) & set(trial.positions(best.layout, "actions"))
-    fits = best.sound_share >= (_FITS if is_named else NEARLY_ALL) * without.sound_share
+    fits = best.sound_share >= (MOSTLY if is_named else NEARLY_ALL) * without.sound_share
     return best.layout if fits or (is_named and best.size < ENOUGH_ROUNDS) else trial.doubting(layout, named)
 
 
 def raise_columns(trial: Trial, layout: LogLayout) -> list[int]:
     """The columns of numbers that are headed as the raises, or as the actions."""
-    if not trial.is_open(layout, "raises") or layout.has("actions") or not layout.has_cards(trial.rules):
+    if not trial.is_open(layout, "raises") or layout.has("actions"):
         return []
     named = (column for field in ("raises", "actions") for column in trial.hinted(layout, field, hints.NAMES))
     return sorted(
@@ -117,4 +116,4 @@ def with_raises(trial: Trial, layout: LogLayout, columns: list[int]) -> LogLayou
     if not columns or layout.has("actions") or not (without := trial.run(layout)):
         return layout
     best = trial.best(trial.assign(layout, field, *columns) for field in ("raises", "actions"))
-    return best.layout if best and best.sound_share >= _FITS * without.sound_share else trial.doubting(layout, columns)
+    return best.layout if best and best.sound_share >= MOSTLY * without.sound_share else trial.doubting(layout, columns)

@@ -8,34 +8,28 @@ from analyzer.engines.kernels.logged import PLAYER_SEAT, WRONG_NET, splits_by_li
 from analyzer.rules.roles import ActionRole
 from analyzer.verification.coverage import amounts_due, disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
-from analyzer.verification.inference.trial import MOST_COLUMNS_TRIED, NEARLY_ALL, Candidate, Trial
-from analyzer.verification.logs.layout import HAND, INITIAL_BET, ONE_HAND, ROUND, SEAT, STEP, WHOLE_ROUND, LogLayout
+from analyzer.verification.inference.trial import Candidate, Trial
+from analyzer.verification.logs.layout import (
+    CENT_ROUNDING,
+    HAND,
+    INITIAL_BET,
+    ONE_HAND,
+    ROUND,
+    SEAT,
+    STEP,
+    WHOLE_ROUND,
+    LogLayout,
+)
 from analyzer.verification.logs.values import NET_DIGITS
 from analyzer.verification.replaying import logged_nets
-
-#: A convention is taken only if most rounds are sound under it.
-_MOSTLY_SOUND = 0.5
-#: A balance starts again only once in a session, so that is tried only if more than this share of rounds are sound.
-_FEW_RESTARTS = 0.8
-#: True doubles are seldom on a bet below every plain one. Above this share, they were paid as singles.
-_MANY_HALVED = 0.25
-#: A double that is won or lost is expected among so many rounds.
-_ROUNDS_WITH_A_DOUBLE = 100
-#: Where another wager is placed, the money is wrong at least this often. It is not always, since it may push.
-_WRONG_WITH_A_WAGER = 0.75
-#: A column with no telling header may match so few wrong amounts by chance.
-_FEW_WRONG = 3
-#: An amount matches what the money is out by to within this: a rounding to cents, and a little more.
-_MATCHES = 0.006
-#: A further column of money may disagree in this share of the rounds, which are then its faults.
-_FEW_DISAGREE = 0.1
+from analyzer.verification.thresholds import COLUMNS_TRIED, FEW, MANY_ROUNDS, MOSTLY, NEARLY_ALL, SELDOM, most
 
 
 def best_convention(trial: Trial, candidate: Candidate) -> Candidate:
     """The candidate with each of these conventions that takes faults away."""
     for others in (_repeating, _covering, _sharing, _restarting):
         for other in filter(None, map(trial.run, others(trial, candidate)) if candidate.faults else ()):
-            if other.faults < candidate.faults and other.sound_share > _MOSTLY_SOUND and not _halves_stakes(other):
+            if other.faults < candidate.faults and other.sound_share > MOSTLY and not _halves_stakes(other):
                 candidate = other
     if _hides_doubles(trial, candidate):
         covered = trial.best(_covering(trial, candidate))
@@ -77,7 +71,7 @@ def _sharing(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
 
 def _restarting(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
     """Layouts in which the balance starts again in each session."""
-    if not candidate.layout.has("balance_before") and candidate.sound_share > _FEW_RESTARTS:
+    if not candidate.layout.has("balance_before") and candidate.sound_share > MOSTLY:
         yield from (candidate.layout.but(opening_balance=opening) for opening in _opening_balances(candidate))
 
 
@@ -94,17 +88,17 @@ def _halves_stakes(candidate: Candidate) -> bool:
     stakes, covered = candidate.rounds.stakes, candidate.found.stake
     plain, raised = stakes[(covered == 1) & (stakes > 0)], (stakes / covered)[covered > 1]
     is_below = raised < plain.min(initial=np.inf) - 10.0**-NET_DIGITS
-    return bool(len(plain) > 1 and is_below.sum() > _MANY_HALVED * len(raised))
+    return bool(len(plain) > 1 and is_below.sum() > SELDOM * len(raised))
 
 
 def _hides_doubles(trial: Trial, candidate: Candidate) -> bool:
     """Whether stakes vary and no double shows: a stake that includes one makes it look like a hit on a larger bet."""
     layout, found, rounds = candidate.layout, candidate.found, candidate.rounds
     could_hide = layout.stake_covers == INITIAL_BET and trial.rules.offers(ActionRole.DOUBLE) and np.ptp(rounds.stakes)
-    if not could_hide or candidate.sound_share < _MOSTLY_SOUND:
+    if not could_hide or candidate.sound_share < MOSTLY:
         return False
     if not layout.has_cards(trial.rules):
-        return candidate.size >= _ROUNDS_WITH_A_DOUBLE and not (np.abs(found.net) == 2).any()
+        return candidate.size >= MANY_ROUNDS and not (np.abs(found.net) == 2).any()
     is_one_hand = splits_by_list(rounds.lists)[rounds.rows.cards[:, PLAYER_SEAT]] == 0
     wins_a_double = is_one_hand & candidate.sound & (found.net >= 2)
     return not layout.has("actions") and not wins_a_double.any()
@@ -118,14 +112,14 @@ def with_other_wager(trial: Trial, candidate: Candidate) -> Candidate:
     initial_bets = rounds.stakes / candidate.found.stake
     excess = np.abs(logged_nets(rounds, candidate.found) - candidate.found.net) * initial_bets
     columns, covered = list[int](), np.zeros(candidate.size, bool)
-    for column in list(amount_columns(trial, layout))[:MOST_COLUMNS_TRIED]:
+    for column in list(amount_columns(trial, layout))[:COLUMNS_TRIED]:
         amounts = np.abs(np.nan_to_num(amounts_at(trial, layout, column, trial.texts(column, rounds.first_rows))))
         placed = amounts > 0
-        if not placed.any() or wrong[placed].mean() < _WRONG_WITH_A_WAGER:
+        if not placed.any() or wrong[placed].mean() < MOSTLY:
             continue
         # Unless it is headed as a stake, it must be what the money is out by: a stake that is lost, or a net.
-        explains = np.isclose(excess, amounts, atol=_MATCHES)[placed & wrong].mean() > 1 / 2
-        is_no_accident = trial.hint("net", column) or wrong.sum() > _FEW_WRONG
+        explains = most(np.isclose(excess, amounts, atol=CENT_ROUNDING)[placed & wrong])
+        is_no_accident = trial.hint("net", column) or wrong.sum() >= FEW
         if trial.hint("stake", column) or (explains and is_no_accident):
             columns, covered = [*columns, column], covered | placed
     if not covered[wrong].all():
@@ -138,7 +132,7 @@ def with_other_money(trial: Trial, candidate: Candidate) -> LogLayout:
     layout = candidate.layout
     for field in ("net", "gross", "balance"):
         columns = amount_columns(trial, layout) if trial.is_open(layout, field) and field != layout.money else {}
-        for column in sorted(columns, key=lambda column: -trial.hint(field, column))[:MOST_COLUMNS_TRIED]:
+        for column in sorted(columns, key=lambda column: -trial.hint(field, column))[:COLUMNS_TRIED]:
             is_varied = len(set(columns[column].tolist())) > 2 and not are_codes(columns[column])
             if is_varied and (other := _following(trial, trial.assign(layout, field, column), field)):
                 layout = other
@@ -155,7 +149,7 @@ def _following(trial: Trial, layout: LogLayout, field: str) -> LogLayout | None:
         wrong = disagreeing(field, rounds, found, None)
         if field == layout.money:
             wrong |= found.fault == WRONG_NET
-        if telling.sum() > candidate.size / 2 and wrong.sum() <= _FEW_DISAGREE * telling.sum():
+        if most(telling) and wrong.sum() <= SELDOM * telling.sum():
             if field == "balance" and layout.money != "balance":
                 return candidate.layout.but(opening_balance=next(_opening_balances(candidate), None))
             return candidate.layout

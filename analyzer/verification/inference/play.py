@@ -9,38 +9,21 @@ import numpy as np
 
 from analyzer.games import log_words
 from analyzer.rules.roles import DECLINE, ActionRole
-from analyzer.verification.inference.trial import (
-    ALL_BUT_A_FEW,
-    CELLS_LOOKED_AT,
-    ENOUGH_ROUNDS,
-    FAR_FEWER,
-    MANY_FAULTS,
-    NEARLY_ALL,
-    Candidate,
-    Trial,
-)
+from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.actions import ActionReader, action_names
 from analyzer.verification.logs.layout import STEP, LogLayout
-from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, words
-
-#: Meanings are learnt only for a column with at most so many words.
-_MOST_WORDS = 8
-#: A longer cell is a comment. A column with more distinct numbers than the second holds no lists of numbered actions.
-_LONGEST_CELL, _MANY_NUMBERS = 200, 40
-#: Lists of actions come in more forms than this, where a flag or a result does not.
-_FEW_FORMS = 3
-#: A column that is not headed as the actions is first tried on so many rows, and dropped unless half as many replay.
-_ROWS_FOR_A_GLANCE = 150
-#: Of the rounds that replay without actions, the share that must replay with a column for it to keep the log from
-#: passing. It is higher where the words were learnt, since learnt words fit many a column.
-_SUSPECT, _SUSPECT_IF_LEARNT = 0.6, 0.85
-#: Stands for a share of 0 as a divisor.
-_LEAST_SHARE = 0.01
-#: Where some words have no usual meaning, any gain from learning them is enough.
-_ANY_FEWER = 1.01
-#: One up card is taken if it makes the play better by so many standard errors. Smaller regrets are rounding.
-_PLAINLY_BETTER_PLAY, _LEAST_REGRET = 3, 1e-9
+from analyzer.verification.logs.values import NET_DIGITS, NO_WORDS, YES_WORDS, words
+from analyzer.verification.thresholds import (
+    ALL_BUT_A_FEW,
+    ENOUGH_ROUNDS,
+    FEW,
+    MOST_WORDS,
+    MOSTLY,
+    NEARLY_ALL,
+    PLAINLY_BETTER,
+    SAMPLE,
+)
 
 
 class _Reading(NamedTuple):
@@ -54,10 +37,6 @@ class _Reading(NamedTuple):
 def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
     """Take for the actions a column under which the cards replay about as well as they do without any."""
     columns = trial.positions(layout, "actions") or trial.hinted(layout, "actions")
-    if not layout.has_cards(trial.rules):
-        # They cannot be replayed, but they show that the play may not be perfect.
-        named = [column for column in columns if trial.hint("actions", column) >= hints.NAMES]
-        return trial.assign(layout, "actions", *named[:1]) if trial.is_open(layout, "actions") else layout
     without = trial.run(layout.with_field("actions"))
     if not without or not (layout.has("actions") or trial.is_open(layout, "actions")):
         return layout
@@ -77,50 +56,46 @@ def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def _read_column(trial: Trial, layout: LogLayout, column: int, without: Candidate, is_named: bool) -> _Reading | None:
     """Judge the column that the layout has for its actions. `without` is the log as it replays with no actions."""
-    tokens, most = _tokens(trial, column)
-    is_list = most > 1 or layout.row == STEP
+    tokens, longest = _tokens(trial, column)
+    is_list = longest > 1 or layout.row == STEP
     is_yes_or_no = set(tokens) <= {*YES_WORDS, *NO_WORDS}
     may_learn = is_named or (is_list and without.size >= ENOUGH_ROUNDS and not is_yes_or_no)
     if not is_named:
         if not _looks_like_actions(trial, layout, column, tokens, is_list):
             return None
-        glance = _best_reading(trial.shorter(_ROWS_FOR_A_GLANCE), layout, tokens, is_list, may_learn)
-        if (glance.sound_share if glance else 0) < without.sound_share / 2:
+        glance = _best_reading(trial.shorter(SAMPLE), layout, tokens, is_list, may_learn)
+        if (glance.sound_share if glance else 0) < MOSTLY * without.sound_share:
             return None
     if not (best := _best_reading(trial, layout, tokens, is_list, may_learn)):
         return None
-    share = best.sound_share / max(without.sound_share, _LEAST_SHARE)
+    share = best.sound_share / (without.sound_share or 1)
     if is_named:
         # Under a plain header, whole lists that can be read are the actions, and those that do not replay are faults.
         is_readable = best.unreadable < best.size and (is_list or best.size < ENOUGH_ROUNDS)
-        return _Reading(best.layout, is_taken=share > NEARLY_ALL or is_readable, is_suspect=share > _SUSPECT)
-    is_suspect = is_list and share > (_SUSPECT_IF_LEARNT if best.layout.actions else _SUSPECT)
+        return _Reading(best.layout, is_taken=share > NEARLY_ALL or is_readable, is_suspect=share > MOSTLY)
+    is_suspect = is_list and share > (NEARLY_ALL if best.layout.actions else MOSTLY)
     return _Reading(best.layout, is_taken=share >= (ALL_BUT_A_FEW if is_list else 1), is_suspect=is_suspect)
 
 
 def _looks_like_actions(trial: Trial, layout: LogLayout, column: int, tokens: list[str], is_list: bool) -> bool:
     """Whether a column's cells vary as actions do. A single number in each could be anything."""
-    fewest_forms = _FEW_FORMS if is_list and layout.row != STEP else 1
-    is_varied = len(tokens) > 1 and len(set(trial.filled(column))) > fewest_forms
+    fewest_forms = FEW if is_list and layout.row != STEP else 2
+    is_varied = len(tokens) > 1 and len(set(trial.filled(column))) >= fewest_forms
     return is_varied and (is_list or all(map(str.isalpha, tokens)))
 
 
 def _tokens(trial: Trial, column: int) -> tuple[list[str], int]:
     """The column's words, the commonest first; and the most words that a cell has."""
     reader = ActionReader(trial.rules, {})
-    cells = Counter(cell for cell in trial.filled(column) if len(cell) < _LONGEST_CELL)
-    found = {
-        cell: [word for hand in reader.hands_in_words(cell) for word in hand] for cell in list(cells)[:CELLS_LOOKED_AT]
-    }
-    if len({word for each in found.values() for word in each if reader.meaning(word) is None}) > _MOST_WORDS:
+    cells = Counter(trial.filled(column))
+    found = {cell: [word for hand in reader.hands_in_words(cell) for word in hand] for cell in list(cells)[:SAMPLE]}
+    if len({word for each in found.values() for word in each if reader.meaning(word) is None}) > MOST_WORDS:
         found = {cell: list("".join(each)) for cell, each in found.items()}  # Unknown letters may run together.
     tokens = Counter[str]()
     for cell, each in found.items():
         tokens.update(dict.fromkeys(each, cells[cell]))
-    has_leading_zero = any(len(cell) > 1 and cell[0] == "0" for cell in cells)
-    are_numbers = all(cell.lstrip("-").isdecimal() for cell in cells) and not has_leading_zero
-    most = 1 if are_numbers and len(cells) > _MANY_NUMBERS else max(map(len, found.values()), default=0)
-    return [token for token, _ in tokens.most_common() if reader.meaning(token) != ""], most
+    longest = max(map(len, found.values()), default=0)
+    return [token for token, _ in tokens.most_common() if reader.meaning(token) != ""], longest
 
 
 def _best_reading(
@@ -132,7 +107,7 @@ def _best_reading(
     if best and not best.faults:
         return best
     rules, reader, others = trial.rules, ActionReader(trial.rules, {}), []
-    if rules.redoubles and best and best.faults >= MANY_FAULTS:
+    if rules.redoubles and best and best.faults > FEW:
         others.append(layout.but(actions={log_words.DOUBLE_OR_TWO: rules.own_name(ActionRole.DOUBLE)}))
 
     def learning(some: list[str]) -> LogLayout:
@@ -142,13 +117,14 @@ def _best_reading(
     unknown = [token for token in tokens if token.isdecimal() or reader.meaning(token) is None]
     # Single letters may have other meanings too: S may be a split, where another letter is a stand.
     letters = [token for token in tokens if len(token) == 1 or token in unknown]
-    if may_learn and len(tokens) <= _MOST_WORDS:
+    if may_learn and len(tokens) <= MOST_WORDS:
         if unknown:
             others.append(learning(unknown))
-        if letters != unknown and (unknown or not best or best.sound_share < 1 / 2):
+        if letters != unknown and (unknown or not best or best.sound_share < MOSTLY):
             others.append(learning(letters))
-    other, times = trial.best(others), _ANY_FEWER if unknown else FAR_FEWER
-    if other and (not best or other.has_fewer_faults(best, times)):
+    other = trial.best(others)
+    # Where some words have no usual meaning, any gain from learning them is enough.
+    if other and (not best or (other.faults < best.faults if unknown else other.has_far_fewer_faults(best))):
         return other
     return best
 
@@ -187,7 +163,7 @@ def with_rare_actions(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def with_doubled(trial: Trial, layout: LogLayout) -> LogLayout:
     """Take a column that is headed as saying whether the hand was doubled, if the rounds agree with it."""
-    if not trial.is_open(layout, "doubled") or not layout.has_cards(trial.rules):
+    if not trial.is_open(layout, "doubled"):
         return layout
     columns = trial.hinted(layout, "doubled", hints.NAMES)
     without, candidate = trial.run(layout), trial.best(trial.assign(layout, "doubled", column) for column in columns)
@@ -198,7 +174,7 @@ def with_doubled(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
     """Take a column that says where insurance was taken, and find whether the money includes it."""
-    if not layout.has_cards(trial.rules) or "insurance" not in layout.fields:
+    if "insurance" not in layout.fields:
         return layout
     columns = trial.hinted(layout, "insurance")
     columns = [column for column in columns if trial.could_be(layout, "insurance", column)]
@@ -209,11 +185,11 @@ def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
         return layout
     if layout.has("insurance"):
         other = trial.run(layout.but(insurance_apart=True))
-        return other.layout if other and other.has_fewer_faults(present, FAR_FEWER, MANY_FAULTS) else layout
+        return other.layout if other and other.has_far_fewer_faults(present, FEW + 1) else layout
     if not trial.is_open(layout, "insurance"):
         return layout
     other = trial.best(trial.assign(layout, "insurance", column) for column in columns)
-    return other.layout if other and other.has_fewer_faults(present, times=2) else layout
+    return other.layout if other and other.has_far_fewer_faults(present) else layout
 
 
 def with_up_card(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -231,20 +207,18 @@ def _up_card(trial: Trial, layout: LogLayout) -> int | None:
     A column may give it. Otherwise it is the one that the rules, or else the player's choices, go by.
     """
     rules = trial.rules
-    if rules.has_fixed_deal or not (
-        layout.has_cards(rules) and rules.has_decisions and rules.opening_cards[rules.house_place] == 1
-    ):
+    if rules.has_fixed_deal or not rules.has_decisions or rules.opening_cards[rules.house_place] != 1:
         return 1
     first, second = (trial.run(layout.but(up_card=place)) for place in (1, 2))
     if not first or not second or first.size != second.size:
         return 1
     if place := next(_places_shown(trial, first), 0):
         return place
-    if abs(first.faults - second.faults) >= MANY_FAULTS:
-        return 2 if second.faults_beside(first) <= first.faults_beside(second) / FAR_FEWER else 1
-    gains = (first.found.regret - second.found.regret)[first.sound & second.sound]
-    better, worse = int((gains > _LEAST_REGRET).sum()), int((gains < -_LEAST_REGRET).sum())
-    if abs(better - worse) <= _PLAINLY_BETTER_PLAY * math.sqrt(better + worse):
+    if abs(first.faults - second.faults) > FEW:
+        return 2 if second.has_far_fewer_faults(first) else 1
+    gains = (first.found.regret - second.found.regret).round(NET_DIGITS)[first.sound & second.sound]
+    better, worse = int((gains > 0).sum()), int((gains < 0).sum())
+    if abs(better - worse) <= PLAINLY_BETTER * math.sqrt(better + worse):
         return None
     return 2 if better > worse else 1
 

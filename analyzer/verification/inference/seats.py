@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice, product
 
 from analyzer.cards.card import TEN, Card
@@ -11,33 +12,32 @@ from analyzer.engines.bet_rules import FINAL
 from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.roles import PLAYER, SeatRole
-from analyzer.verification.inference.trial import CELLS_LOOKED_AT, ENOUGH_ROUNDS, NEARLY_ALL, AmbiguityError, Trial
+from analyzer.verification.inference.refusal import AmbiguityError
+from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
+from analyzer.verification.logs.cards import HIGHEST_FACE
 from analyzer.verification.logs.layout import BY_RANK, BY_SUIT, SEAT, CardIds, LogLayout, columns_argument
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.values import tidy, words
+from analyzer.verification.thresholds import (
+    ALL_BUT_A_FEW,
+    ENOUGH_ROUNDS,
+    FEW,
+    MOST_WORDS,
+    MOSTLY,
+    NEARLY_ALL,
+    SAMPLE,
+    SEATINGS_TRIED,
+    SELDOM,
+    most,
+)
 
 #: Columns that together may hold a seat's cards.
 Columns = tuple[int, ...]
-#: Each seating costs a replay.
-_MOST_SEATINGS = 400
-#: A column of hands may be empty in most rows, as where the dealer plays once for seven seats; but not in more.
-_SOMETIMES_FILLED = 0.1
-#: A column that is filled this often holds an opening card, and no later draw. It takes more than so many rows to see.
-_ALWAYS_FILLED, _FEW_ROWS = 0.95, 3
-#: In fewer rows than this, the dealer may never have had to turn his second card.
-_ROWS_WITH_A_SHOWDOWN = 30
-#: A column of holders names the house and up to eight players.
-_MOST_HOLDERS = 9
-#: Makes the hint of the least plainly named seat outweigh the sum of all the seats' hints.
-_LEAST_HINT_WEIGHT = 100
-#: Cards that are numbered through the deck reach these, which no face or total does. More than so many must come.
-_HIGH_NUMBERS, _FEW_HIGH_NUMBERS = range(32, 53), 2
-#: The highest number that stands for a face: an ace above the king.
-_HIGHEST_FACE = 14
-#: Tens and pictures are 4 cards in 13. A larger share of zeros than this, in more than so many cells, is padding.
-_MOST_TENS, _CELLS_FOR_PADDING = 0.4, 40
+#: Cards that are numbered through the deck reach these, which no face or total does.
+_HIGH_NUMBERS = range(32, 53)
 _PICTURE = re.compile(r"(?:[jqk]|jack|queen|king)[cdhs♣♦♥♠]?")
+_RUN_OF_RANKS = re.compile(r"(?=.*\d)(?=.*[tjqka])([2-9tjqka]|10){3,}")
 _ACE_LOW, _ACE_HIGH = "A23456789TJQK", "23456789TJQKA"
 
 
@@ -49,8 +49,8 @@ class CardColumns:
         #: By column: the cards of each cell.
         self.of: dict[int, list[tuple[int, ...]]] = {}
         for column in range(trial.table.width):
-            if trial.readable_share(layout, trial.rules.seats[0], column) > 1 / 2 or not trial.filled(column):
-                self.of[column] = list(map(read.listed, trial.cells(column)[:CELLS_LOOKED_AT]))
+            if trial.readable_share(layout, trial.rules.seats[0], column) > MOSTLY or not trial.filled(column):
+                self.of[column] = list(map(read.listed, trial.cells(column)[:SAMPLE]))
 
     def most(self, column: int) -> int:
         """The most cards in any of the column's cells."""
@@ -73,11 +73,11 @@ class CardColumns:
             for part, whole in pairs
         )
         is_shorter = sum(map(len, parts)) < sum(map(len, self.of[other]))
-        return is_shorter and fits > NEARLY_ALL * len(pairs) and self.share_with(columns[0]) > 1 / 2
+        return is_shorter and fits > NEARLY_ALL * len(pairs) and most(self.of[columns[0]])
 
     def lists(self) -> list[int]:
         """The columns that hold whole hands, several cards to a cell."""
-        lists = [column for column in self.of if self.most(column) > 1 and self.share_with(column) > _SOMETIMES_FILLED]
+        lists = [column for column in self.of if self.most(column) > 1 and self.share_with(column) > SELDOM]
         return [column for column in lists if not any(self.repeat_start_of(other, column) for other in lists)]
 
     def run_from(self, start: int, step: int) -> Columns:
@@ -89,7 +89,7 @@ class CardColumns:
         while (column := run[-1] + step) in self.of and not self.repeat_start_of(column, start):
             pairs = zip(self.of[run[-1]], self.of[column], strict=True)
             gaps = sum(bool(later and not earlier) for earlier, later in pairs)
-            is_always_filled = len(self.of[column]) > _FEW_ROWS and self.share_with(column) > _ALWAYS_FILLED
+            is_always_filled = len(self.of[column]) >= FEW and self.share_with(column) > ALL_BUT_A_FEW
             if gaps or (cards >= 2 and is_always_filled):  # That would be the next seat's first card.
                 break
             run, cards = [*run, column], cards + self.most(column)
@@ -107,31 +107,31 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
     for spelling in _spellings(trial, layout):
         cards = CardColumns(trial, spelling)
         choices = [_sources(trial, spelling, cards, seat) for seat in seats]
-        for chosen in islice(filter(_share_no_column, product(*choices)), _MOST_SEATINGS):
+        for chosen in islice(filter(_share_no_column, product(*choices)), SEATINGS_TRIED):
             seating = spelling.with_fields(
                 {seat: _places(trial, some) for seat, some in zip(seats, chosen, strict=True)}
             )
             if _spelling_shows(trial, seating):
                 found.append(seating)
         found += _with_holder(trial, spelling, cards) if len(seats) > 1 and not trial.rules.has_draw else ()
-    return sorted(found, key=lambda seating: -hint_for_seats(trial, seating))[:_MOST_SEATINGS]
+    return sorted(found, key=partial(hint_for_seats, trial), reverse=True)[:SEATINGS_TRIED]
 
 
 def _share_no_column(by_seat: Sequence[Columns]) -> bool:
     return len(set().union(*by_seat)) == sum(map(len, by_seat))
 
 
-def hint_for_seats(trial: Trial, layout: LogLayout) -> int:
+def hint_for_seats(trial: Trial, layout: LogLayout) -> tuple[int, int]:
     """How plainly the headers name the seats' columns: first by the least plainly named seat, and then by all."""
     strengths = [_hint(trial, seat, trial.positions(layout, seat)) for seat in trial.rules.dealt_seats]
-    return _LEAST_HINT_WEIGHT * min(strengths, default=0) + sum(strengths)
+    return min(strengths, default=0), sum(strengths)
 
 
 def are_named(trial: Trial, layout: LogLayout) -> bool:
     """Whether the headers leave no doubt of whose cards they are."""
     seats = trial.rules.dealt_seats
     named = [seat in trial.given or trial.seat_named(trial.positions(layout, seat)[0]) == seat for seat in seats]
-    return sum(named) >= len(seats) - 1 and hint_for_seats(trial, layout) >= _LEAST_HINT_WEIGHT * hints.MENTIONS
+    return sum(named) >= len(seats) - 1 and hint_for_seats(trial, layout)[0] >= hints.MENTIONS
 
 
 def _hint(trial: Trial, seat: str, columns: Sequence[int]) -> int:
@@ -158,7 +158,7 @@ def _sources(trial: Trial, layout: LogLayout, cards: CardColumns, seat: str) -> 
     sources += [group for group in _groups(trial, cards, own, named) if not is_part_of_a_list(*group)]
     # A column that never has two cards is mostly a total, or the dealer's up card alone.
     may_be_total = rules.conventions.total(()) is not None
-    may_be_up_card = seat == rules.house_seat and trial.row_count >= _ROWS_WITH_A_SHOWDOWN
+    may_be_up_card = seat == rules.house_seat and trial.row_count >= ENOUGH_ROUNDS
     may_hold_one_card = rules.most_cards(seat) < 2 or not (may_be_total or may_be_up_card)
     if may_hold_one_card and opening_cards < 2:
         sources += [
@@ -174,15 +174,15 @@ def _sources(trial: Trial, layout: LogLayout, cards: CardColumns, seat: str) -> 
 
 def _of_fixed_size(trial: Trial, cards: CardColumns, seat: str, sources: list[Columns]) -> list[Columns]:
     """Those sources that mostly have as many cards as the seat gets. With fewer, any round would replay as a fold."""
-    most = trial.rules.most_cards(seat)
+    due = trial.rules.most_cards(seat)
 
     def fits(source: Columns) -> bool:
         sizes = Counter(sum(map(len, cells)) for cells in zip(*(cards.of[column] for column in source), strict=True))
         is_named = _hint(trial, seat, source) >= hints.MAY_NAME
-        if seat == FINAL and max(sizes) <= most and (is_named or len(sizes) > 2):  # It may have just the cards drawn.
+        if seat == FINAL and max(sizes) <= due and (is_named or len(sizes) > 2):  # It may have just the cards drawn.
             return True
-        is_whole = [size == most or (size > most and not trial.rules.sees_whole_round) for size in sizes.elements()]
-        return sum(is_whole) > _SOMETIMES_FILLED * len(is_whole)
+        is_whole = [size == due or (size > due and not trial.rules.sees_whole_round) for size in sizes.elements()]
+        return sum(is_whole) > SELDOM * len(is_whole)
 
     sources = [source for source in sources if source and set(source) <= cards.of.keys()]
     fitting = list(filter(fits, sources))
@@ -233,7 +233,7 @@ def _with_holder(trial: Trial, layout: LogLayout, cards: CardColumns) -> Iterato
     holders = trial.positions(layout, "holder") or [
         column
         for column in trial.free_columns(layout)
-        if 1 < len(names := set(map(tidy, trial.cells(column)))) <= _MOST_HOLDERS
+        if 1 < len(names := set(map(tidy, trial.cells(column)))) <= MOST_WORDS
         and any(usual_side(trial.rules, name) == HOUSE_SIDE for name in names)
     ]
     columns = [column for column in cards.of if cards.share_with(column) > NEARLY_ALL and column not in holders]
@@ -245,7 +245,7 @@ def _with_holder(trial: Trial, layout: LogLayout, cards: CardColumns) -> Iterato
 def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     """The layout with the usual way to write cards, and then with each way that the numbers in the log suggest."""
     rules = trial.rules
-    cells = [words(cell) for column in range(trial.table.width) for cell in trial.cells(column)[:CELLS_LOOKED_AT]]
+    cells = [words(cell) for column in range(trial.table.width) for cell in trial.cells(column)[:SAMPLE]]
     seen = {word for cell in cells for word in cell}
     in_lists = {word for cell in cells if len(cell) > 1 for word in cell}
     tens = [card for card in rules.kinds.cards if card.value == TEN]
@@ -253,6 +253,8 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     if deck_lacks_tens and not any(map(_PICTURE.fullmatch, seen)):
         # Where no picture is ever written, a ten is how the log writes those, and no card that the deck lacks.
         layout = layout.but(cards=dict.fromkeys(sorted(seen & {"10", "t"}), str(tens[0])))
+    if any(_RUN_OF_RANKS.fullmatch(word) for word in seen):  # Where 3TJ is three cards, so is 648.
+        layout = layout.but(run_together=True)
     yield layout
     if _numbers_pictures(seen):
         yield layout.but(cards={"11": "J"})
@@ -260,7 +262,7 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
         yield layout.but(cards={"0": "T"})
     if {"0", "12"} <= in_lists:  # The ranks are numbered from 0.
         yield from (layout.but(cards={str(n): rank for n, rank in enumerate(ranks)}) for ranks in (_ACE_LOW, _ACE_HIGH))
-    is_numbered_through = sum(str(number) in in_lists for number in _HIGH_NUMBERS) > _FEW_HIGH_NUMBERS
+    is_numbered_through = sum(str(number) in in_lists for number in _HIGH_NUMBERS) >= FEW
     if is_numbered_through and rules.kinds.needs is not Kinds.CARDS:  # A replay cannot tell the order of the suits.
         orders = product((BY_SUIT, BY_RANK), (0, 1), (_ACE_LOW, _ACE_HIGH))
         yield from (layout.but(card_ids=CardIds(*each)) for each in orders)
@@ -302,7 +304,7 @@ def with_split_hands(trial: Trial, layout: LogLayout) -> LogLayout:
     def holds_them(column: int) -> bool:
         hands = [(hand, first) for hand, first in zip(cards.of[column], cards.of.get(player, ()), strict=False) if hand]
         alike = sum(len(hand) > 1 and hand[:1] == first[:1] and hand != first for hand, first in hands)
-        return cards.share_with(column) <= 1 / 2 and alike > NEARLY_ALL * len(hands)
+        return not most(cards.of[column]) and alike > NEARLY_ALL * len(hands)
 
     return trial.assign(
         layout,
@@ -316,13 +318,13 @@ def shows_only_openings(trial: Trial, layout: LogLayout) -> bool:
     rules, cards = trial.rules, CardColumns(trial, layout)
     by_seat = [trial.positions(layout, seat) for seat in rules.dealt_seats]
     held = [sum(cards.most(column) for column in some if column in cards.of) for some in by_seat]
-    rows = set(zip(*(trial.cells(column)[:CELLS_LOOKED_AT] for column in cards.of), strict=True))
+    rows = set(zip(*(trial.cells(column)[:SAMPLE] for column in cards.of), strict=True))
     seats_draw = rules.sees_whole_round and max(map(rules.most_cards, rules.dealt_seats)) > 2 and len(rules.seats) == 2
     return (
         seats_draw
         and not rules.has_fixed_deal
         and max(held) <= 2
-        and len(rows) > 2 * ENOUGH_ROUNDS
+        and len(rows) > ENOUGH_ROUNDS
         and not layout.has("holder")
     )
 
@@ -331,18 +333,15 @@ def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
     """Refuse a seating that reads 0 as a ten, if its last columns are also padded with 0."""
     columns = (trial.positions(layout, seat) for seat in trial.rules.dealt_seats)
     lasts = [cell for some in columns if len(some) > 2 for cell in trial.cells(some[-1])]
-    are_many_numbers = len(lasts) > _CELLS_FOR_PADDING and all(map(str.isdecimal, lasts))
-    is_padded = are_many_numbers and lasts.count("0") > _MOST_TENS * len(lasts)
+    is_padded = len(lasts) > ENOUGH_ROUNDS and all(map(str.isdecimal, lasts)) and most(cell == "0" for cell in lasts)
     if layout.cards.get("0") == "T" and is_padded:
-        question = (
-            f"In {trial.table.name}, 0 stands both for a ten and for no card. Leave a missing card empty, or "
-            f"verify the winners alone with {columns_argument({PLAYER: '', 'winner': 'NAME'})}."
-        )
-        raise AmbiguityError(question, layout.with_field(trial.rules.seats[0]).left_open("winner"))
+        cause = f"In {trial.table.name}, 0 stands both for a ten and for no card."
+        way_out = f"Leave a missing card empty, or verify the rest with {columns_argument({PLAYER: ''})}."
+        raise AmbiguityError(cause, layout, way_out)
 
 
 def holds_numbers(trial: Trial, column: int) -> bool:
-    """Whether a column lists numbers, some of them too high for a card's face."""
-    cells = [words(cell) for cell in trial.filled(column)[:CELLS_LOOKED_AT]]
+    """Whether a column lists numbers, most of them too high for a card's face."""
+    cells = [words(cell) for cell in trial.filled(column)[:SAMPLE]]
     numbers = [int(word) for cell in cells if len(cell) > 1 for word in cell if word.isdecimal() and len(word) < 4]
-    return len(numbers) > len(cells) and sum(number > _HIGHEST_FACE for number in numbers) > len(numbers) / 3
+    return len(numbers) > len(cells) and most(number > HIGHEST_FACE for number in numbers)

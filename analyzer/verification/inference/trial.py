@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from analyzer.engines.kernels.logged import SOUND, WRONG_WINNER, Replayed
 from analyzer.engines.replay import LoggedPlay
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.rows import HEAD
+from analyzer.verification.inference.refusal import AmbiguityError
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.layout import STEP, LogLayout, columns_argument
@@ -18,28 +20,7 @@ from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import NOTHING, UnreadableError
 from analyzer.verification.replaying import Replayer, Rounds
-
-#: With fewer rounds than this, a column may fit by chance.
-ENOUGH_ROUNDS = 20
-#: A pattern holds for a log if this share of its rows have it. The rest may be faults or damage.
-NEARLY_ALL = 0.9
-#: The stricter share for taking a column that nothing but its fit speaks for.
-ALL_BUT_A_FEW = 0.97
-#: A reading replaces the usual one only if the usual one has this many times its faults, or a faulty log could pass
-#: by luck. Where that could hide a single fault, the usual one must also have at least MANY_FAULTS.
-FAR_FEWER, MANY_FAULTS = 4, 5
-#: So many cells show what a column holds.
-CELLS_LOOKED_AT = 300
-#: Each column that is tried costs a replay, so a very wide log has only so many tried for one field.
-MOST_COLUMNS_TRIED = 30
-
-
-class AmbiguityError(Exception):
-    """The user has to choose. `layout` is the nearest guess, and `keys` are its lines that he should look at."""
-
-    def __init__(self, question: str, layout: LogLayout, *keys: str) -> None:
-        super().__init__(question)
-        self.layout, self.keys = layout, keys
+from analyzer.verification.thresholds import FAR_FEWER, FEW, NEARLY_ALL, SAMPLE
 
 
 class Candidate(NamedTuple):
@@ -76,9 +57,9 @@ class Candidate(NamedTuple):
         """`faults` for a comparison with another. Rows that neither can read say nothing of which is the better."""
         return self.faults - min(self.unreadable, other.unreadable)
 
-    def has_fewer_faults(self, other: "Candidate", times: float, least: int = 1) -> bool:
-        """Whether the other has so many `times` the faults of this one, and at `least` so many."""
-        return other.faults_beside(self) >= max(least, times * self.faults_beside(other))
+    def has_far_fewer_faults(self, other: "Candidate", least: int = 1) -> bool:
+        """Whether the other has many times the faults of this one, and at `least` so many."""
+        return other.faults_beside(self) >= max(least, FAR_FEWER * self.faults_beside(other))
 
     @property
     def sound_share(self) -> float:
@@ -199,7 +180,7 @@ class Trial:
 
     def readable_share(self, layout: LogLayout, field: str, column: int) -> float:
         """The share of the column's filled cells that could be this field."""
-        memo, cells = self.memos.of(field, layout), self.filled(column)[:CELLS_LOOKED_AT]
+        memo, cells = self.memos.of(field, layout), self.filled(column)[:SAMPLE]
         return sum(not isinstance(memo[cell], UnreadableError) for cell in cells) / max(len(cells), 1)
 
     def could_be(self, layout: LogLayout, field: str, column: int) -> bool:
@@ -215,8 +196,10 @@ class Trial:
         return hints.is_bookkeeping(self.table.name_at(column), self.cells(column))
 
     def ask_which(self, layout: LogLayout, field: str, choices: Iterable[Iterable[int]]) -> AmbiguityError:
-        """The question to raise where several choices of columns could each be the field."""
-        names = " or ".join(dict.fromkeys(", ".join(map(self.table.title, choice)) for choice in choices))
-        way_out = columns_argument({field: "NAME"})
-        question = f"In {self.table.name}, {names} could be the {field}. Say which with {way_out}."
-        return AmbiguityError(question, layout.left_open(field))
+        """The question to raise where each of these choices of columns could be the field, and none plainly is."""
+        options = list(dict.fromkeys(map(tuple, choices)))[:FEW]
+        names = " or ".join(", ".join(map(self.table.title, option)) for option in options)
+        flag = columns_argument({field: ",".join(str(self.table.place(column)) for column in options[0])})
+        cause = f"In {self.table.name}, {names} could be the {field}, and nothing shows it for sure."
+        way_out = f"Say which, like {flag}." if len(options) > 1 else f"If it is, give {flag}."
+        return AmbiguityError(cause, layout.left_open(field), way_out, columns=chain.from_iterable(options))

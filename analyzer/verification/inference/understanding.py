@@ -9,14 +9,16 @@ from analyzer.games import log_words
 from analyzer.rules.roles import PLAYER, SeatRole
 from analyzer.support.errors import LogError, argument, suggestion
 from analyzer.support.files.batches import Batch
-from analyzer.support.files.layouts import nearest_layout, save_layout_text
+from analyzer.support.files.layouts import save_layout_text
 from analyzer.support.files.rows import HEAD, Source
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.support.files.writing import FilePath
 from analyzer.support.numbers import parse_money
 from analyzer.verification.inference.choosing import choose_layout
 from analyzer.verification.inference.heading import bare_layout, is_prose, with_lists
-from analyzer.verification.inference.trial import AmbiguityError, Trial
+from analyzer.verification.inference.plain import counts_argument
+from analyzer.verification.inference.refusal import AmbiguityError, header_to_print, refusal
+from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.layout import (
     INITIAL_BET,
@@ -50,15 +52,15 @@ def understand(source: Source, optimal: Solved, request: Request) -> tuple[Round
     engine = optimal.engine
     rules = engine.replay.rules
     layout, memos = _starting_layout(rules, source, request), Memos(rules)
-    table = LogTable(source, layout)
+    table, is_to_guess = LogTable(source, layout), not any(layout.fields.values())
     layout, given = _as_told(rules, table, layout, request)
     replayer = Replayer(engine, layout)
     try:
-        if request.layout is None:
-            _require_rounds(rules, table)
+        if is_to_guess:
+            _require_rounds(rules, table, layout)
             play = engine.replay.logged_play(optimal)
             trial = Trial(table, replayer, memos, play, given)
-            layout = with_lists(trial, layout)
+            layout = layout if layout.lists else with_lists(trial, layout)
             if layout.lists:  # Each item of those lists is now a row of its own.
                 table = LogTable(source, layout)
                 trial = Trial(table, replayer, memos, play, given)
@@ -66,8 +68,7 @@ def understand(source: Source, optimal: Solved, request: Request) -> tuple[Round
         replayer = replayer.by(layout)
         first = _first_rounds(RoundReader(table, replayer, memos))
     except AmbiguityError as question:
-        ending = nearest_layout(str(question.layout), question.keys, request.save_layout)
-        raise LogError(f"{question} {ending}") from None
+        raise refusal(question, table, request.save_layout) from None
     if request.save_layout is not None:
         save_layout_text(str(layout), request.save_layout)
     return RoundReader(table, replayer, memos), first
@@ -80,15 +81,7 @@ def _starting_layout(rules: BetRules, source: Source, request: Request) -> LogLa
             if request.layout.has(name):
                 raise LogError(f"The layout has the field {name!r}, which a log of {rules.game.name} has not.")
         return request.layout.but(fields={name: request.layout.fields.get(name, ()) for name in field_names(rules)})
-    if request.layout is not None:
-        return read_layout(rules, request.layout)
-    layout = bare_layout(rules, source)
-    if not request.columns and is_prose(source):
-        raise LogError(
-            f"{source.name} is prose, and prose is not read. Have the program write a row for each round instead, "
-            f"as CSV under the header {','.join(rules.dealt_seats)},net, or as JSON Lines."
-        )
-    return layout
+    return bare_layout(rules, source) if request.layout is None else read_layout(rules, request.layout)
 
 
 def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Request) -> tuple[LogLayout, set[str]]:
@@ -118,8 +111,11 @@ def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Reque
     return layout, given
 
 
-def _require_rounds(rules: BetRules, table: LogTable) -> None:
-    """Refuse a file of one row with a number under each of the three results: it holds totals."""
+def _require_rounds(rules: BetRules, table: LogTable, layout: LogLayout) -> None:
+    """Refuse prose; and a file of one row with a number under each of the three results, which holds totals."""
+    table.require_rows()
+    if not any(layout.fields.values()) and not layout.skip and is_prose(table.source):
+        raise AmbiguityError(f"{table.name} is prose, and prose is not read.", layout, header_to_print(rules))
     counted = {
         usual_side(rules, table.name_at(column))
         for column in range(table.width)
@@ -127,8 +123,8 @@ def _require_rounds(rules: BetRules, table: LogTable) -> None:
     }
     if len(table.likely_rounds) == 1 and len(counted - {None}) == len(rules.conventions.sides):
         example = ",".join(f"{side}=N" for side in rules.conventions.sides)
-        counts = argument(f"verify_totals(counts={example!r})", f"--counts {example}")
-        raise LogError(f"{table.name} seems to hold totals, not rounds. Give them with no log, as {counts}.")
+        way_out = f"Give them with no log, as {counts_argument(example)}."
+        raise AmbiguityError(f"{table.name} seems to hold totals, not rounds.", layout, way_out)
 
 
 def _first_rounds(reader: RoundReader) -> Rounds:
@@ -144,20 +140,19 @@ def _first_rounds(reader: RoundReader) -> Rounds:
         why = "".join(
             f" At {table.source.sheets.place(line)}, {reason}." for line, reason in reader.leftovers.named[:1]
         )
-        question = f"{table.name} starts with no round that can be read.{why} Check the game, and {columns_argument()}."
-        raise AmbiguityError(question, layout, *filter(layout.has, layout.fields))
+        raise AmbiguityError(
+            f"{table.name} starts with no round that can be read.{why}", layout, header_to_print(rules)
+        )
     return first
 
 
-def _no_results(rules: BetRules, table: LogTable, layout: LogLayout) -> Exception:
+def _no_results(rules: BetRules, table: LogTable, layout: LogLayout) -> AmbiguityError:
     """The refusal of a log in which neither cards nor results were found."""
-    header, name = [cell for cell in table.header or () if cell], table.name
     if any(UNCALCULATED in cells for _, cells in table.sample):
-        return LogError(f"Where {name} could have its results, it has {UNCALCULATED}. {HOW_TO_CALCULATE}")
-    example = ",".join(table.cells_at(column)[0] for column in range(table.width))[:80]
-    found = f"Its columns are {', '.join(header)[:400]}" if header else f"It has no header, and a row is {example!r}"
-    question = (
-        f"{name} has no column that is plainly a result, nor the cards of {' and '.join(rules.dealt_seats)}. {found}. "
-        f"Name them by header or position, like {columns_argument({'net': 'NAME', PLAYER: '1,2,3'})}."
-    )
-    return AmbiguityError(question, layout, *rules.dealt_seats, "net", "winner")
+        return AmbiguityError(
+            f"Where {table.name} could have its results, it has {UNCALCULATED}.", layout, HOW_TO_CALCULATE
+        )
+    cards = " and ".join(rules.dealt_seats)
+    cause = f"{table.name} has no column that is plainly a result, nor the cards of {cards} in {rules.game.name}."
+    flags = columns_argument({"net": "NAME", PLAYER: "1,2,3"})
+    return AmbiguityError(cause, layout, f"{header_to_print(rules)} If it has them, name them, like {flags}.")

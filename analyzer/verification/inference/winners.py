@@ -14,13 +14,7 @@ import numpy as np
 from analyzer.engines.kernels.logged import UNKNOWN, WRONG_WINNER
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.verification.cardless import sides_ahead
-from analyzer.verification.inference.trial import (
-    ALL_BUT_A_FEW,
-    CELLS_LOOKED_AT,
-    ENOUGH_ROUNDS,
-    Candidate,
-    Trial,
-)
+from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.results import (
@@ -32,35 +26,35 @@ from analyzer.verification.logs.results import (
     usual_side,
 )
 from analyzer.verification.logs.values import read_yes_or_no, tidy
+from analyzer.verification.thresholds import (
+    ALL_BUT_A_FEW,
+    ENOUGH_ROUNDS,
+    FEW,
+    MANY_ROUNDS,
+    MOST_WORDS,
+    MOSTLY,
+    NEARLY_ALL,
+    SAMPLE,
+    most,
+)
 
-#: A column is no list of results if more than so many of its words, and half of all, are unknown; nor, unless it is
-#: headed so, if more than so many are numbers.
-_MOST_WORDS, _MOST_CODES = 16, 4
-#: The share of rounds that a column must fit to be taken for their results, if its header or its words say that it
-#: holds them. Any other must fit ALL_BUT_A_FEW. One that fits _SUSPECT and is not taken keeps the log from passing.
-_FITS, _SUSPECT = 0.75, 0.8
 _FLAGS = (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"))
-_SIGNS = {"1": PLAYER_SIDE, "-1": HOUSE_SIDE, "0": NEITHER_SIDE}
 
 
 def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
-    """Take the column of results. It is held against the cards, the totals or the money, where the layout has any."""
+    """Take the column of results. It is held against the cards, or else the totals or the money."""
     if trial.rules.is_side_bet or not (layout.has("winner") or trial.is_open(layout, "winner")):
         return layout
     given, layout = trial.positions(layout, "winner"), layout.with_field("winner").but(results={})
     known = trial.run(layout)
-    hinted = (column for column in trial.hinted(layout, "winner") if _words(trial, column))
+    hinted = (column for column in trial.hinted(layout, "winner") if words_in(trial, column))
     if trial.rules.hand_names:  # A hand's name says who won only in the hands that have been seen.
         hinted = (
-            each for each in hinted if _is_in_words(trial, layout, each) or not trial.could_be(layout, "hand", each)
+            each for each in hinted if is_in_words(trial, layout, each) or not trial.could_be(layout, "hand", each)
         )
     columns = given[:1] or [column for column in hinted if not _has_amounts(trial, layout, column)]
-    if not known or (known.found.winner == UNKNOWN).all():
-        flags = _by_flags(trial, layout, given)
-        worded = _by_words(trial, layout, columns, bool(given))
-        return flags if flags.results and (given or not worded.has("winner")) else worded
-    if len(given) > 1:
-        return _by_flags(trial, layout, given)
+    if not known or len(given) > 1:
+        return by_flags(trial, layout, given)
     return _by_fit(trial, known, columns, bool(given))
 
 
@@ -69,53 +63,52 @@ def _by_fit(trial: Trial, known: Candidate, columns: list[int], is_given: bool) 
     layout, is_long = known.layout, known.size >= ENOUGH_ROUNDS
     chosen, suspects = None, []
     for column in columns:
-        reading, in_words = trial.assign(layout, "winner", column), _is_in_words(trial, layout, column)
+        reading, in_words = trial.assign(layout, "winner", column), is_in_words(trial, layout, column)
         is_named = is_given or trial.hint("winner", column) >= hints.NAMES
         tried = (trial.run(reading.but(results=each)) for each in _meanings(trial, known, column, in_words))
         best = max(filter(None, tried), key=lambda candidate: _fit(candidate, known), default=None)
         fit = _fit(best, known) if best else 0
-        if len(_words(trial, column)) < 2 and not is_named:
+        if len(words_in(trial, column)) < 2 and not is_named:
             continue
-        if in_words and is_named:
-            is_taken = True
-        elif in_words or is_named:
-            is_taken = fit >= _FITS
+        if in_words:  # Usual words that are right in most rows are the result, unless so few rows could be by chance.
+            is_telling = trial.hint("winner", column) > trial.hint("bet", column) or known.size >= MANY_ROUNDS
+            is_taken = is_named or fit >= (MOSTLY if is_telling else NEARLY_ALL)
         else:
-            is_taken = fit >= ALL_BUT_A_FEW and is_long
+            is_taken = fit >= NEARLY_ALL if is_named else fit >= ALL_BUT_A_FEW and is_long
         if chosen is None and (is_taken or is_given):
             chosen = best.layout if best else reading
-        elif _SUSPECT <= fit < 1 and is_long:
+        elif (MOSTLY if is_named or in_words else NEARLY_ALL) <= fit < 1 and (is_long or is_named):
             suspects.append(column)
     doubtful = [column for column in suspects if chosen is None or _is_plain(trial, column)]
-    if chosen is None and len((flags := _by_flags(trial, layout, ())).fields["winner"]) > 1:
+    if chosen is None and len((flags := by_flags(trial, layout, ())).fields["winner"]) > 1:
         return flags
     return trial.doubting(chosen or layout, doubtful)
 
 
-def _words(trial: Trial, column: int) -> Counter[str]:
+def words_in(trial: Trial, column: int) -> Counter[str]:
     """How often each word comes in the column. Empty if there are too many for results."""
     cells, found = Counter(trial.filled(column)), Counter[str]()
-    for cell, count in cells.items() if len(cells) < CELLS_LOOKED_AT else ():
+    for cell, count in cells.items() if len(cells) < SAMPLE else ():
         found.update(dict.fromkeys(result_words(cell), count))
     unknown = [word for word in found if usual_side(trial.rules, word) is None]
-    return found if len(unknown) <= _MOST_WORDS or len(unknown) < len(found) / 2 else Counter()
+    return found if len(unknown) <= MOST_WORDS or not most(word in unknown for word in found) else Counter()
 
 
 def _has_amounts(trial: Trial, layout: LogLayout, column: int) -> bool:
     """Whether a column has too many numbers for them to be codes."""
-    numbers = sum(any(map(str.isdecimal, word)) for word in _words(trial, column))
+    numbers = sum(any(map(str.isdecimal, word)) for word in words_in(trial, column))
     is_named = trial.hint("winner", column) >= hints.NAMES and trial.table.place(column) not in layout.doubtful
-    return numbers > _MOST_CODES and not is_named
+    return numbers > FEW and not is_named
 
 
-def _is_in_words(trial: Trial, layout: LogLayout, column: int) -> bool:
+def is_in_words(trial: Trial, layout: LogLayout, column: int) -> bool:
     """Whether most of the column's cells are usual words for results. T and F alone are true and false."""
-    return trial.readable_share(layout, "winner", column) > 1 / 2 and not set(_words(trial, column)) <= {"t", "f"}
+    return trial.readable_share(layout, "winner", column) > MOSTLY and not set(words_in(trial, column)) <= {"t", "f"}
 
 
 def _is_plain(trial: Trial, column: int) -> bool:
     """Whether the column's header mentions results, and its words name each of the three sides beyond doubt."""
-    words = _words(trial, column)
+    words = words_in(trial, column)
     sides = {None if is_unsure(trial.rules, word) else usual_side(trial.rules, word) for word in words}
     return sides == {PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE} and trial.hint("winner", column) > hints.NO_HINT
 
@@ -126,37 +119,12 @@ def _fit(candidate: Candidate, known: Candidate) -> float:
     return 1 - max(wrong / 2, candidate.faults - known.faults) / known.size
 
 
-def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: bool) -> LogLayout:
-    """Take a column by its own words and header, where there are no known winners to hold it against."""
-    sides = trial.rules.conventions.sides
-    for column in columns:
-        words, hint = _words(trial, column), trial.hint("winner", column)
-        reading = trial.assign(layout, "winner", column)
-        if set(words) == set(_SIGNS) and (is_given or hint >= hints.NAMES):
-            names = sides if trial.rules.has_decisions else OF_THE_BET
-            return reading.but(results={word: names[side] for word, side in _SIGNS.items()})
-        if not is_given:
-            is_varied = len({usual_side(trial.rules, word) for word in words} - {None}) > 1 or trial.table.width == 1
-            is_results = _is_in_words(trial, layout, column) and (hint >= hints.NAMES or is_varied)
-            if not is_results or trial.hint("bet", column) > hint:
-                continue
-            _require_no_rival(trial, layout, columns, hint)
-        # Beside a word for a tie, P is the player. Otherwise, among wins and losses, it is a push.
-        is_push = "p" in words and {"w", "l"} <= set(words) and not {"t", "d"} & set(words)
-        return reading.but(results={"p": sides[NEITHER_SIDE]} if is_push else {})
-    return layout
+def are_signs(trial: Trial, column: int) -> bool:
+    """Whether the column has just 1, -1 and 0, which stand for a win, a loss and a push."""
+    return set(words_in(trial, column)) == {"1", "-1", "0"}
 
 
-def _require_no_rival(trial: Trial, layout: LogLayout, columns: list[int], hint: int) -> None:
-    """Ask which is the winner, if columns of results that differ have headers with this same hint."""
-    headed_alike = [each for each in columns if trial.hint("winner", each) == hint and not trial.hint("bet", each)]
-    readable = [each for each in headed_alike if trial.could_be(layout, "winner", each)]
-    rivals = [each for each in readable if len(_words(trial, each)) > 1]
-    if len({tuple(trial.cells(each)) for each in rivals}) > 1:
-        raise trial.ask_which(layout, "winner", ([each] for each in rivals))
-
-
-def _by_flags(trial: Trial, layout: LogLayout, given: Sequence[int]) -> LogLayout:
+def by_flags(trial: Trial, layout: LogLayout, given: Sequence[int]) -> LogLayout:
     """Take columns of true and false, each headed with a result. Where none is true, another side is meant."""
     sides = {}
     for column in given or trial.free_columns(layout):
@@ -183,7 +151,7 @@ def _meanings(trial: Trial, known: Candidate, column: int, in_words: bool) -> It
 
     Plain words keep their meaning, since a log that has them the wrong way round is at fault.
     """
-    rules, words = trial.rules, _words(trial, column)
+    rules, words = trial.rules, words_in(trial, column)
     # Under a header such as "dealer_result", a win may be the dealer's.
     of_house = rules.has_decisions and not rules.has_draw and trial.seat_named(column) == rules.house_seat
 
@@ -225,6 +193,6 @@ def _learn_words(
             meant += [
                 side for side, count in seen[word].items() if side not in meant and (count > 1 or side == NEITHER_SIDE)
             ]
-        elif not has_tie and seen[word][NEITHER_SIDE] > sum(counts[NEITHER_SIDE] for counts in seen.values()) / 2:
+        elif not has_tie and seen[word][NEITHER_SIDE] > MOSTLY * sum(each[NEITHER_SIDE] for each in seen.values()):
             meant.append(NEITHER_SIDE)  # With no word of their own, ties go under this one.
     return {word: " or ".join(names[side] for side in sorted(meant)) for word, meant in usual.items()}

@@ -1,7 +1,7 @@
 """Cards, as simulators write them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 
 from analyzer.cards.card import Card
@@ -9,7 +9,7 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import CARD_PATTERN, parse_cards
 from analyzer.engines.kernels.logged import MOST_CARDS, NEXT_HAND
 from analyzer.support.errors import CardError, LogError
-from analyzer.verification.logs.layout import BY_SUIT, CardIds
+from analyzer.verification.logs.layout import BY_SUIT, CardIds, LogLayout
 from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words
 
 #: What numbers that are no card's face usually stand for. 0 and -1 pad a hand.
@@ -23,14 +23,19 @@ _TOTAL = re.compile(r"(?<=\S)\s*(?:[|,]?\s*\(?(?:total|value|score|sum)\b.*|\((?
 #: What parts a rank from its suit, as in "Ace of Spades"; and a card as a pair, as in ("A", "s").
 _SUIT_WORD = re.compile(r"""(?:[ _]+of[ _]+|['"]?[\s,_-]+['"]?)(?=(?:club|diamond|heart|spade)s?\b|[♣♦♥♠](?!\w))""")
 _SUIT_PAIR = re.compile(r"""\(['"]?(\w+)['"]?, *['"]([cdhs])['"]\)""")
+#: A spreadsheet makes 8 October of 10-8, in the present year; and 2 September 2003 of 9-2-3.
+_DATE = re.compile(r"20(\d\d)-(\d\d)-(\d\d)(?: 00:00:00)?")
+#: The highest number that stands for a face: an ace above the king.
+HIGHEST_FACE = 14
 
 
 class CardReader:
     """Reads a cell as kinds of card, with NEXT_HAND between the hands of a split."""
 
-    def __init__(self, kinds: Partition, ids: CardIds, own_words: Mapping[str, str]) -> None:
-        """`ids` and `own_words` are the layout's ways to write cards, which come before the usual ones."""
-        self._kinds = kinds
+    def __init__(self, kinds: Partition, layout: LogLayout) -> None:
+        """The layout's ways to write cards come before the usual ones."""
+        ids, own_words = layout.card_ids, layout.cards
+        self._kinds, self._run_together = kinds, layout.run_together
         self._words = {**(_numbered_cards(ids) if ids.order else _NUMBERS), **own_words}
         self._numbered = bool(ids.order)
         self.word = cache(self._read_word)
@@ -86,7 +91,7 @@ class CardReader:
             return tuple(card for part in word.split("-") for card in self._cards(part))
         if suited := re.fullmatch(r"([cdhs♣♦♥♠]?)(0|1[1-4])([cdhs♣♦♥♠]?)", word):
             return parse_cards(self._words[suited[2]] + suited[1] + suited[3])
-        if re.fullmatch(rf"({CARD_PATTERN}){{2,}}", word) and not word.isdecimal():
+        if re.fullmatch(rf"({CARD_PATTERN}){{2,}}", word) and (self._run_together or not word.isdecimal()):
             return parse_cards(re.findall(CARD_PATTERN, word))
         return parse_cards(word)
 
@@ -95,6 +100,8 @@ def hands_in_words(text: str) -> list[list[str]]:
     """The words of a cell that stand for cards, for each hand of a split. Labels and totals are left out."""
     if _ALPHANUMERIC.fullmatch(text) and not re.search("[a-z]{2}|[A-Z]{2}", text):  # The commonest form, quickly.
         return [text.lower().split()]
+    if date := _DATE.fullmatch(text):
+        return [[str(int(number)) for number in (date[2], date[3], date[1]) if int(number) <= HIGHEST_FACE]]
     text = _TOTAL.sub("", _LABEL.sub("", tidy(text)))
     text = _SUIT_PAIR.sub(r"\1\2", text)
     if _SUIT_WORD.search(text):

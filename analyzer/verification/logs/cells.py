@@ -100,8 +100,8 @@ class Memos:
         rules = self._rules
         if field in rules.seats:
             swap = layout.up_card == 2 and field == rules.house_seat
-            key: Hashable = ("cards", layout.card_ids, *layout.cards.items(), swap)
-            reader = partial(CardReader, rules.kinds, layout.card_ids, layout.cards)
+            key: Hashable = ("cards", layout.card_ids, layout.run_together, *layout.cards.items(), swap)
+            reader = partial(CardReader, rules.kinds, layout)
             if field == HELD and rules.has_draw:
                 key = (key, layout.held_as, layout.held_is_discards)
                 return self._kept(key, lambda: HoldReader(rules, layout, reader()))

@@ -32,6 +32,10 @@ def describe_layout(rules: BetRules, table: LogTable, layout: LogLayout) -> Iter
     source = table.source
     form = _FORMS.get(source.separator, f"text separated by {source.separator!r}") if source.separator else source.form
     yield f"{table.name}: {form}, with {'a' if table.header else 'no'} header."
+    if layout.skip:
+        yield f"Skipped: the lines {', '.join(map(repr, layout.skip))}."
+    for place, patterns in layout.cut.items():
+        yield f"Column {place} is cut as {', '.join(map(repr, patterns))}."
     fields = [f"{name} from {table.titles(places)}" for name, places in layout.fields.items() if places]
     yield f"Fields: {'; '.join(fields)}."
     if unread := unread_columns(rules, table, layout):
@@ -39,8 +43,8 @@ def describe_layout(rules: BetRules, table: LogTable, layout: LogLayout) -> Iter
     yield from _rows(rules, layout)
     if layout.has_cards(rules):
         yield from _cards(rules, layout)
-    elif any(map(layout.has, rules.seats)):
-        yield "The cards of every seat are not there, so none are replayed."
+    else:
+        yield "The cards of every seat were not found, so none are replayed."
     if not layout.has_cards(rules) and rules.kinds.needs is Kinds.CARDS:
         suited = dict.fromkeys(Card(card.rank) for card in rules.kinds.cards if card.suit)
         yield f"To be replayed, a log must give the suits of {format_cards(suited)}, as in {next(iter(suited))}s."

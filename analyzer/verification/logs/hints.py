@@ -8,13 +8,14 @@ from analyzer.engines.bet_rules import BetRules
 from analyzer.games import log_words
 from analyzer.rules.roles import PLAYER, SeatRole
 from analyzer.verification.logs.layout import ROLE_OF_FIELD
+from analyzer.verification.thresholds import FEW
 
 #: How strongly a header names a field. For the net, `amount_won` mentions it, `payout` may name it, and `profit`
 #: names it.
 NO_HINT, MENTIONS, MAY_NAME, NAMES, IS_EXACTLY = range(5)
 
 _NUMBER = r"( ?(id|no|nr|number|num|index|idx))?"
-_BALANCE = "(balance|bankroll|bank|money|chips|cash|funds)"
+_BALANCE = "(balance|bankroll|bank|money|chips|cash|funds|purse)"
 #: By field: the patterns for a header that names it, may name it, and mentions it.
 _PATTERNS = {
     "actions": (r"(player )?(actions?|moves?|decisions?|plays?|choices?)( taken| list)?", "", "action|move|decision"),
@@ -59,8 +60,6 @@ _PATTERNS = {
 _PATTERNS["gross"] = ("gross( \\w+)?", "", _PATTERNS["net"][2] + "|gross|back")
 _CARD_WORDS = r"( ?(s|final|hands?|cards?|full|list))*"
 _TOTAL_WORDS = "total|score|value|points|sum"
-#: So few results may count up by chance.
-_FEW_ROWS = 3
 
 
 @lru_cache(4096)
@@ -150,7 +149,7 @@ def is_whole_number(cell: str) -> bool:
 def is_bookkeeping(header: str, cells: Sequence[str]) -> bool:
     """Whether a column is empty, or just numbers or dates the rows, so that it can hold no result."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    if len(filled) > _FEW_ROWS and all(map(is_whole_number, filled)):
+    if len(filled) >= FEW and all(map(is_whole_number, filled)):
         numbers = list(map(int, filled))
         if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
             return True

@@ -1,5 +1,6 @@
 """How a log is understood: one value, with a TOML form that the user can edit."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -15,7 +16,6 @@ from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, SEPARATORS, Keys
 Place = str | int
 #: What a row is.
 ROUND, SEAT, HAND, STEP = ROWS = ("round", "seat", "hand", "step")
-#: What a logged stake covers.
 #: What a logged stake covers, as a layout's file says it.
 INITIAL_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("first bet", "hand", "round")
 #: How cards are numbered, where they are not written as their faces.
@@ -63,7 +63,10 @@ _FIELDS = {
 _COMMENTS = {
     "separator": f'a mark, "{SPACES}" or "{NONE}"',
     "header_line": "0 if there is none, or if keys name the columns",
-    "row": "what a row is: a round, a seat, a split's hand, or a step",
+    "skip": 'lines to pass over, by number or by pattern, like "Shoe {}"',
+    "cut": 'cells to cut into columns, like state = "({total}, {up})"',
+    "run_together": "648 is three cards",
+    "row": 'what a row is: "round", "seat", "hand" (of a split) or "step"',
     "lists": "columns that list several seats or rounds in each cell",
     "repeated": "fields that give the whole round's value on each of its rows",
     "doubtful": "columns that may hold results, which keep the log from passing",
@@ -83,7 +86,7 @@ _COMMENTS = {
     "card_ids.order": f'"{BY_SUIT}" (a suit, then the next) or "{BY_RANK}"; "" if cards are not numbered',
     "cards": 'words for cards, like "11" = "J", or "0" = "" for no card',
     "actions": 'words for actions, like "2" = "double"',
-    "results": 'words for results, like "2" = "push", "0" = "dealer or push", or "w" = "bet wins"',
+    "results": 'words for results, like "w" = "player", "0" = "dealer or push", or "1" = "bet wins"',
     "bets": 'words for bets, like "b" = "banker", or "-" = "" for no bet',
     **{f"fields.{name}": meaning for name, meaning in _FIELDS.items()},
 }
@@ -106,6 +109,7 @@ class LogLayout:
     fields: Mapping[str, tuple[Place, ...]]
     separator: str = ""
     header_line: int = 0
+    skip: tuple[str | int, ...] = ()
     row: str = ROUND
     lists: tuple[Place, ...] = ()
     repeated: tuple[str, ...] = ()
@@ -119,9 +123,12 @@ class LogLayout:
     insurance_apart: bool = False
     up_card: int = 1
     first_action_only: bool = False
+    run_together: bool = False
     held_as: str = AS_CARDS
     held_is_discards: bool = False
     final_is_drawn: bool = False
+    #: By column: the patterns that its cells are cut by.
+    cut: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     card_ids: CardIds = field(default_factory=CardIds)
     #: The log's own words. Those that are not here have their usual meaning.
     cards: Mapping[str, str] = field(default_factory=dict)
@@ -182,6 +189,7 @@ class LogLayout:
         idle = [key for name, keys in _KEYS_OF_FIELDS.items() if name not in self.fields for key in keys]
         data = {key: list(value) if type(value) is tuple else value for key, value in data.items() if key not in idle}
         data["fields"] = {name: one_or_several(at, "") for name, at in self.fields.items()}
+        data["cut"] = {place: one_or_several(patterns, "") for place, patterns in self.cut.items()}
         data["opening_balance"] = "" if self.opening_balance is None else self.opening_balance
         data["card_ids"] = self.card_ids._asdict()
         return data
@@ -194,7 +202,8 @@ def columns_argument(columns: Mapping[str, str] | None = None) -> str:
     """How a message tells the user to name columns: `--column net=NAME`, or `columns={'net': 'NAME'}`."""
     if not columns:
         return argument("columns=", "--column")
-    return argument(f"columns={dict(columns)!r}", " ".join(f"--column {field}={at}" for field, at in columns.items()))
+    flags = " ".join(f"--column {shlex.quote(f'{field}={at}')}" for field, at in columns.items())
+    return argument(f"columns={dict(columns)!r}", flags)
 
 
 def no_money_argument() -> str:
@@ -222,11 +231,13 @@ def field_names(rules: BetRules) -> list[str]:
 def read_layout(rules: BetRules, path: object) -> LogLayout:
     """The layout in a file that `str(layout)` wrote, and that the user may have edited."""
     keys = Keys.read(path, "log", LogError)
-    fields, ids = keys.table("fields"), keys.table("card_ids")
+    fields, ids, cut = map(keys.table, ("fields", "card_ids", "cut"))
     layout = LogLayout(
         fields={name: fields.several(name) for name in field_names(rules)},
         separator=keys.choice("separator", SEPARATORS),
         header_line=keys.value("header_line", int, 0),
+        skip=keys.several("skip"),
+        cut={place: tuple(map(str, cut.several(place))) for place in cut.data if cut.data[place]},
         row=keys.choice("row", ROWS),
         lists=keys.several("lists"),
         repeated=keys.several("repeated"),
@@ -240,6 +251,7 @@ def read_layout(rules: BetRules, path: object) -> LogLayout:
         insurance_apart=keys.value("insurance_apart", bool, False),
         up_card=keys.choice("up_card", [1, 2]),
         first_action_only=keys.value("first_action_only", bool, False),
+        run_together=keys.value("run_together", bool, False),
         held_as=keys.choice("held_as", HELD_FORMS),
         held_is_discards=keys.value("held_is_discards", bool, False),
         final_is_drawn=keys.value("final_is_drawn", bool, False),

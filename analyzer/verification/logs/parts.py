@@ -13,6 +13,7 @@ from analyzer.support.files.records import Row
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import field_names
 from analyzer.verification.logs.values import SUMMARY
+from analyzer.verification.thresholds import most
 
 
 def _name(cell: str) -> str:
@@ -88,5 +89,4 @@ def is_a_header(cells: Sequence[str], header: Sequence[str], rules: BetRules) ->
     if len(names) < 2 or not all(re.match(r"[^\W\d]", name) for name in names):
         return False
     fields = field_names(rules)
-    naming = [name in known or any(hints.strength(field, name, rules) for field in fields) for name in names]
-    return 2 * sum(naming) > len(naming)
+    return most(name in known or any(hints.strength(field, name, rules) for field in fields) for name in names)

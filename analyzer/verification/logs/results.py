@@ -12,6 +12,7 @@ from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.rules.roles import PLAYER, ActionRole, LineRole, Role, SeatRole
 from analyzer.support.errors import LogError, plain_name, suggestion
 from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, tidy
+from analyzer.verification.thresholds import MOST_WORDS
 
 #: Instead of naming a side, a result may be that of the bet that was made, or name the action that ended the round.
 OF_THE_BET = ("bet wins", "bet loses", "bet pushes")
@@ -19,8 +20,6 @@ ENDINGS = (LineRole.SURRENDER.value, LineRole.FOLD.value, LineRole.EVEN_MONEY.va
 #: As sets of `result_bits`: all nine results, and the three sides.
 ANY_RESULT, SIDE_BITS = 2**9 - 1, 2**3 - 1
 NO_BET = -1
-#: A longer phrase is rather a comment.
-_MOST_WORDS_IN_A_RESULT = 6
 
 
 def result_bits(rules: BetRules) -> dict[str, int]:
@@ -96,7 +95,7 @@ def _tokens(rules: BetRules, word: str) -> list[str]:
         run_together = "".join(pieces) == part and min(map(len, pieces)) > 1
         tokens += pieces if run_together else [part]
     is_denied = bool({"no", "not", "non"} & set(tokens))
-    if len(tokens) > _MOST_WORDS_IN_A_RESULT or is_denied or letters.strip()[:1].isdecimal():
+    if len(tokens) > MOST_WORDS or is_denied or letters.strip()[:1].isdecimal():
         return []
     if len(tokens) > 1:  # In a phrase, a letter alone may name a side, but is no word for a result.
         return [token if len(token) > 1 or _is_a_side(rules, token) else "" for token in tokens]

@@ -175,6 +175,7 @@ class RoundReader:
             self.leftovers.first_title = self.leftovers.first_title or line
             return
         reason = f"it has {len(cells)} of the {width} columns" if len(cells) != width else ""
+        reason = "it does not fit the layout's cut" if reason and self.layout.cut else reason
         reason = reason or self._cells.complaint(batch, row) or "it lacks its cards, stake or result"
         advice = f". {HOW_TO_CALCULATE.removesuffix('.')}" if UNCALCULATED in reason else ""
         self.leftovers.refuse(line, f"{reason}: {text[:60]!r}{advice}")

@@ -7,18 +7,18 @@ from functools import cached_property
 
 from analyzer.support.errors import LogError, suggestion
 from analyzer.support.files.batches import Batch, filled_width
+from analyzer.support.files.delimited import NONE, SPACES
 from analyzer.support.files.records import Row
 from analyzer.support.files.rows import HEAD, Source, batched
+from analyzer.verification.logs.cutting import Cutter
 from analyzer.verification.logs.layout import LogLayout, Place
 from analyzer.verification.logs.parts import Aligner
 from analyzer.verification.logs.values import is_title, list_items
-
-#: If no more than this share of the rows look like rounds, it is the rounds that look like titles.
-_FEW_ROUNDS = 0.2
+from analyzer.verification.thresholds import MOSTLY, SELDOM
 
 
 class LogTable:
-    """A log's header and rows. Of the layout it uses only the separator, the header's line and `lists`.
+    """A log's header and rows. Of the layout it uses only the separator, the header's line, `skip`, `cut` and `lists`.
 
     A *position* counts the columns from 0. A `Place` is how a layout or the user names one.
     """
@@ -26,21 +26,27 @@ class LogTable:
     def __init__(self, source: Source, layout: LogLayout) -> None:
         if source.separator and layout.separator:
             source.separator = layout.separator
-        self.source, self.name, self._header_line = source, source.name, layout.header_line
+        self.source, self.name = source, source.name
         head = source.head
         header = next((row.cells for row in head if row.line == layout.header_line), None)
         if header is None and layout.header_line:
             raise LogError(f"{self.name} starts with no line {layout.header_line}. Fix the layout's header_line.")
         self.header = header and [cell.strip() for cell in header]
-        body = [row for row in head if row.line > layout.header_line]
-        self.width = max(len(header or ()), usual_width(body))
+        joiner = " " if source.separator in (SPACES, NONE) else source.separator or ","
+        body = list(Cutter(layout.skip, {}, joiner).kept(row for row in head if row.line > layout.header_line))
+        self.width = max(len(header or ()), usual_width(body), bool(layout.cut))
         if self.header:
             self.header += [""] * (self.width - len(self.header))
+        self._own_header, self._is_cut = self.header or [], bool(layout.skip or layout.cut)
+        self._cutter = Cutter(layout.skip, {self.position(at): each for at, each in layout.cut.items()}, joiner)
+        if layout.cut:
+            self.header = self._cutter.header(self.header or [""] * self.width)
+            self.width = len(self.header)
         #: The columns whose cells list several seats or rounds; and whether some lines are runs of letters.
         self._lists = list(map(self.position, layout.lists))
         self._runs = self.width == 1 and any(is_run(row.cells) for row in body)
         #: The first rows below the header.
-        self.sample = list(self._one_to_a_row(self._from_the_start().rows(body)))
+        self.sample = list(self._one_to_a_row(self._cutter.cut(self._from_the_start().rows(body))))
 
     def position(self, place: Place) -> int:
         """The position of a column that is named by its header, in any case, or by its number from 1."""
@@ -82,20 +88,23 @@ class LogTable:
         """The first rows, without blank ones, titles and summaries."""
         rows = [row for row in self.sample[:HEAD] if filled_width(row.cells) and len(row.cells) >= self.width / 2]
         rounds = [row for row in rows if not is_title(row.cells, self.width) and row.cells != self.header]
-        return rounds if len(rounds) > _FEW_ROUNDS * len(rows) else rows
+        return rounds if len(rounds) > SELDOM * len(rows) else rows
 
     def is_title(self, cells: list[str]) -> bool:
         """Whether a row is the header again, a title or a summary. Not if it starts as the rounds do, as with #12."""
         filled = [cell.strip() for cell in cells if cell.strip()]
         if " ".join(filled) == " ".join(filter(None, self.header or ())):
             return True
-        return is_title(cells, self.width) and not (len(filled) > 1 and _start(cells) == self._usual_start)
+        starts_as_a_round = self._cutter.claims(" ".join(filled)) or (
+            len(filled) > 1 and _start(cells) == self._usual_start
+        )
+        return is_title(cells, self.width) and not starts_as_a_round
 
     @cached_property
     def _usual_start(self) -> str | None:
         """What most rounds have in their first cell, but for its numbers. None if they have no such thing."""
         starts = Counter(_start(cells) for _, cells in self.likely_rounds)
-        return next((start for start, count in starts.items() if start and 2 * count > starts.total()), None)
+        return next((start for start, count in starts.items() if start and count > MOSTLY * starts.total()), None)
 
     def title(self, position: int) -> str:
         """How a message names a column."""
@@ -107,17 +116,18 @@ class LogTable:
 
     def rows(self) -> Iterator[Row]:
         """Every row from the start of the file, with each part's cells in the order of the first header."""
-        return self._from_the_start().rows(self.source.rows())
+        rows = self._from_the_start().rows(self.source.rows())
+        return iter(self._cutter.cut(self._cutter.kept(rows))) if self._is_cut else rows
 
     def batches(self, positions: Collection[int]) -> Iterator[Batch]:
         """Every row in batches, by column, with each item of a list as a row of its own."""
-        if self._lists or self._runs:
+        if self._lists or self._runs or self._is_cut:
             return batched(self._one_to_a_row(self.rows()), positions)
         return map(self._from_the_start().batch, self.source.batches(self.width, positions))
 
     def _from_the_start(self) -> Aligner:
         """A new `aligner`, for a pass over the rows."""
-        self.aligner = Aligner(self.header or ())
+        self.aligner = Aligner(self._own_header)
         return self.aligner
 
     def _one_to_a_row(self, rows: Iterable[Row]) -> Iterator[Row]:

@@ -27,7 +27,7 @@ SEAT_LABEL = r"\b(?:player|seat|box|spot) ?#?\d\b"
 
 #: A rule, a comment, a fence, "Name: 12", or a line about a shoe or a total.
 _TITLE = re.compile(
-    r"[-=*_+|: ]+|#.*|```.*|[^\W\d][\w %.()']*[:=]\s*[-+\d.,% $€£()]*"
+    r"[-=*_+|: ]+|#.*|```.*|[^\W\d][\w %.()']*[:=]\s*[-+\d.,%\s$€£()]*"
     rf"|\W*(new |end of )?(shoe|(re)?shuffl|total|sum|result|{SUMMARY_WORD}).*",
     re.IGNORECASE,
 )
