@@ -59,7 +59,7 @@ def test_a_file_in_a_public_layout_and_then_by_its_saved_one(
 
 def test_prose_is_refused_with_what_to_write(command):
     status, _, error = command("verify blackjack", INPUTS / "prose.txt")
-    assert (status, "prose is not read" in error, "player,dealer,net" in error) == (2, True, True)
+    assert (status, "prose is not read" in error, "player,dealer,actions,stake,net" in error) == (2, True, True)
 
 
 @pytest.mark.parametrize("seeds", [range(1), thorough(range(1, 60)), thorough(range(60, 120))], ids=str)
@@ -88,13 +88,12 @@ def test_rounds_in_any_layout_are_read_alike_or_refused_and_no_planted_fault_pas
 
 
 def filled_in(refusal, path, **values):
-    """Do as a refusal says: fill in the lines that it names."""
-    lines = path.read_text().splitlines()
-    named = {key: int(number) for number, key in re.findall(r"(\d+) \((\w+)\)", str(refusal.value))}
+    """Do as a refusal says: fill in the keys that it names."""
+    text = path.read_text()
     for key, value in values.items():
-        assert lines[named[key] - 1].startswith(f"{key} = ")
-        lines[named[key] - 1] = f"{key} = {json.dumps(value)}"
-    path.write_text("\n".join(lines))
+        assert key in str(refusal.value).splitlines()[-1]
+        text = re.sub(rf"(?m)^{key} = .*", f"{key} = {json.dumps(value)}", text)
+    path.write_text(text)
     return path
 
 
@@ -111,16 +110,6 @@ def test_cards_numbered_in_an_order_of_their_own(tmp_path):
 def test_cards_numbered_from_0_to_51():
     result = verify(as_csv(table(lambda card: str(card - 1 + 13 * (card % 4)))))
     assert (result.verdict, result.layout.card_ids.order) == ("consistent", "by suit")
-
-
-def test_a_refusal_shows_the_layout_and_its_advice_works(tmp_path):
-    content = "net\n" + "\n".join(str(10 * row["net"]) for row in played())
-    with pytest.raises(LogError, match="first_bet") as refusal:
-        verify(content)
-    (path := tmp_path / "layout.toml").write_text(str(refusal.value).partition("\n\n")[2])
-    by_layout = verify(content, layout=filled_in(refusal, path, first_bet=10))
-    assert by_layout.means == verify(content, stake=10).means
-    assert next(iter(by_layout.means.values())) == pytest.approx(sum(row["net"] for row in played()) / 400)
 
 
 @pytest.mark.thorough

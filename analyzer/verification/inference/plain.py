@@ -4,11 +4,13 @@ A column is plain if its header names its field and its cells can be that field.
 for results, and the numbers of a file that has nothing else.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from analyzer.engines.kernels.logged import WRONG_NET
 from analyzer.games import log_words
-from analyzer.rules.conventions import NEITHER_SIDE
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument, first_few
 from analyzer.support.files.layouts import OPEN
@@ -24,11 +26,12 @@ from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, MONEY, SEAT, STEP, LogLayout, columns_argument
 from analyzer.verification.logs.results import names_a_side, usual_side
 from analyzer.verification.logs.values import UNSET, YES_WORDS, tidy
-from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MANY_ROUNDS, MOST_WORDS, SELDOM, most
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MANY_ROUNDS, MOST_WORDS, NEARLY_ALL, SELDOM, most
 
 
 def read_plainly(trial: Trial, layout: LogLayout) -> LogLayout:
     """The layout with every field that is plain."""
+    _require_no_tallies(trial, layout)
     layout = _with_count(trial, _with_money(trial, _with_winner(trial, _with_totals(trial, layout))))
     layout = _with_rows(trial, row_kinds.with_numbers(trial, layout))
     if layout.money:
@@ -39,6 +42,16 @@ def read_plainly(trial: Trial, layout: LogLayout) -> LogLayout:
         layout = without_money(trial, layout, [])
     layout = _with_meanings(trial, layout)
     return _settled(trial, layout) if layout.money else layout
+
+
+def _require_no_tallies(trial: Trial, layout: LogLayout) -> None:
+    """Refuse a file that has a count under each result, such as its wins, losses and ties."""
+    counts = [at for at in trial.free_columns(layout) if max(whole_numbers(trial, at), default=0) > 1]
+    if not trial.given and {PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE} <= {
+        usual_side(trial.rules, trial.table.name_at(at)) for at in counts
+    }:
+        cause = f"{trial.table.name} seems to hold totals, not rounds."
+        raise AmbiguityError(cause, layout, _give_counts(trial.rules.conventions.sides))
 
 
 def _only_one(trial: Trial, layout: LogLayout, field: str, columns: list[int]) -> LogLayout:
@@ -86,15 +99,17 @@ def _with_money(trial: Trial, layout: LogLayout) -> LogLayout:
     amounts = amount_columns(trial, layout) if not layout.money else {}
     others = [column for column in trial.free_columns(layout) if not trial.is_bookkeeping(column)]
 
+    mentioned = [column for column in amounts if money_hint(trial, column)]
+    is_alone = len(others) == 1 and not layout.has("winner")
+
     def is_plain(field: str, column: int) -> bool:
-        hint, has_losses = trial.hint(field, column), amounts[column].min() < 0
-        is_a_payout = trial.hint("net", column) >= hints.MAY_NAME or (others == [column] and not layout.has("winner"))
+        hint, for_one = trial.hint("net", column), trial.rules.bet.pays_for_one
+        is_a_payout = hint >= hints.MAY_NAME or (is_alone and column in others and hint == money_hint(trial, column))
         if field != "net":
-            return hint >= hints.NAMES or (field == "gross" and is_a_payout and trial.rules.bet.pays_for_one)
-        is_short = trial.row_count < ENOUGH_ROUNDS
-        return hint == hints.IS_EXACTLY or (
-            is_a_payout and (has_losses or (is_short and not trial.rules.bet.pays_for_one))
-        )
+            return trial.hint(field, column) >= hints.NAMES or (field == "gross" and is_a_payout and for_one)
+        is_a_payout |= mentioned == [column] and hint == money_hint(trial, column) and not trial.seat_named(column)
+        shows_losses = (amounts[column] < 0).mean() > SELDOM or (trial.row_count < ENOUGH_ROUNDS and not for_one)
+        return hint == hints.IS_EXACTLY or (is_a_payout and shows_losses)
 
     for field in MONEY:
         columns = [each for each in trial.hinted(layout, field) if each in amounts and is_plain(field, each)]
@@ -116,14 +131,15 @@ def _with_count(trial: Trial, layout: LogLayout) -> LogLayout:
     if columns := [at for at in named or large if trial.could_be(layout, "count", at)]:
         return _only_one(trial, layout, "count", columns)
     for column in (at for at in amounts if at in (*named, *unnamed) and round(amounts[at].sum()) in (1, 100)):
-        example = counts_argument(",".join(f"{key[0]}=N" for key in keys[:FEW]))
         cause = f"{trial.table.name} has each result's share, but not how many rounds there were."
-        raise AmbiguityError(cause, layout, f"Give how many had each, with no log, as {example}.", columns=[column])
+        raise AmbiguityError(cause, layout, _give_counts([key[0] for key in keys]), columns=[column])
     return layout
 
 
-def counts_argument(example: str) -> str:
-    return argument(f"verify_totals(counts={example!r})", f"--counts {example}")
+def _give_counts(results: Sequence[str]) -> str:
+    example = first_few([f"{result}=N" for result in results], FEW, ",...").replace(", ", ",")
+    flag = argument(f"verify_totals(counts={example!r})", f"--counts {example}")
+    return f"Give how many rounds had each, with no log, as {flag}."
 
 
 def _with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -145,8 +161,9 @@ def _with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
         return layout.but(row=STEP)
     if trial.rules.offers(ActionRole.SPLIT) and same.mean() < SELDOM:
         return layout.but(row=HAND)
-    if not layout.has_results(trial.rules):
-        return layout
+    sizes = np.diff(np.flatnonzero(~same))  # Splits and steps would make rounds of several sizes.
+    if not trial.rules.has_decisions or not layout.has_results(trial.rules) or (len(sizes) > FEW and not np.ptp(sizes)):
+        return layout.but(row=SEAT)
     cause = (
         f"In {trial.table.name}, rows with one number in {trial.table.titles(layout.fields['round'])} could be the "
         "seats at a table, the hands of a split or the steps of one round. Without cards, nothing shows which."
@@ -170,13 +187,14 @@ def _with_last_step(trial: Trial, layout: LogLayout, has_result: np.ndarray) -> 
 
 def _ask_for_results(trial: Trial, layout: LogLayout) -> None:
     """Ask about the column that comes nearest to holding results, if any does."""
-    amounts = amount_columns(trial, layout)
-    for column in trial.hinted(layout, "winner", hints.MENTIONS) if trial.is_open(layout, "winner") else ():
+    amounts, is_open = amount_columns(trial, layout), trial.is_open(layout, "winner")
+    for column in trial.hinted(layout, "winner", hints.MENTIONS * (trial.table.width > 1)) if is_open else ():
         if 1 < len(words := winners.words_in(trial, column)) <= MOST_WORDS and trial.hint("net", column) < hints.NAMES:
             raise _ask_meanings(trial, trial.assign(layout, "winner", column), sorted(words), "are no usual results")
-    for column in sorted(amounts, key=lambda column: -money_hint(trial, column))[:1]:
-        if money_hint(trial, column) and not any(field in trial.given for field in MONEY):
-            field = "net" if amounts[column].min() < 0 else "gross" if amounts[column].min() == 0 else "balance"
+    for column in sorted(amounts, key=lambda column: -money_hint(trial, column)):
+        has_losses = (amounts[column] < 0).mean() > SELDOM
+        field = "balance" if trial.hint("balance", column) else "net" if has_losses else "gross"
+        if (trial.hint(field, column) or (has_losses and not trial.table.header)) and not set(trial.given) & set(MONEY):
             raise trial.ask_which(layout, field, [[column]])
 
 
@@ -189,11 +207,12 @@ def _ask_meanings(trial: Trial, layout: LogLayout, words: list[str], problem: st
 def _with_meanings(trial: Trial, layout: LogLayout) -> LogLayout:
     """Settle the words of the results. The money or the totals may show whose win a "win" is."""
     columns, rules = trial.positions(layout, "winner"), trial.rules
+    if not layout.results and (len(columns) > 1 or layout.with_field("winner").has_results(rules)):
+        found = winners.with_winner(trial, layout)
+        return found if columns or any(trial.hint("winner", at) for at in trial.positions(found, "winner")) else layout
     if not columns or layout.results:
         return layout
     words = winners.words_in(trial, columns[0])
-    if len(columns) > 1 or layout.with_field("winner").has_results(rules):
-        return winners.with_winner(trial, layout)
     if words and not rules.has_decisions and not any(names_a_side(rules, word) for word in words):
         raise _ask_meanings(trial, layout, sorted(words), "do not say which side won")
     if winners.are_signs(trial, columns[0]):
@@ -219,10 +238,15 @@ def _with_stake(trial: Trial, layout: LogLayout) -> LogLayout:
         return layout
     if columns:
         raise trial.ask_which(layout, "stake", ([column] for column in columns))
-    usual = commonest(-candidate.rounds.amounts[layout.money or "net"])
-    cause = f"{trial.table.name} has no stakes, and its money is not that of a bet of 1 in every round."
-    example = argument(f"stake={usual or 10:g}", f"--stake {usual or 10:g}")
-    raise AmbiguityError(cause, layout, f"Give the initial bet, like {example}. If it varies, log it as stake.")
+    cause, money = f"{trial.table.name} has no stakes, and ", trial.positions(layout, layout.money or "net")
+    usual = commonest(-candidate.rounds.amounts[layout.money or "net"]) or 1
+    as_balance = trial.run(trial.assign(layout.without_money(), "balance", *money))
+    if (scaled := trial.run(layout.but(first_bet=usual))) and scaled.sound_share > NEARLY_ALL:
+        way_out = f"If that is the initial bet, give {argument(f'stake={usual:g}', f'--stake {usual:g}')}."
+        raise AmbiguityError(f"{cause}its usual loss is {usual:g}.", layout, way_out)
+    if as_balance and as_balance.sound_share > NEARLY_ALL and trial.is_open(layout, "balance"):
+        raise trial.ask_which(layout.without_money(), "balance", [money])
+    raise AmbiguityError(f"{cause}no one stake fits its money.", layout, stakes.how_to_give(trial))
 
 
 def _is_in_initial_bets(candidate: Candidate) -> bool:
@@ -248,5 +272,7 @@ def _settled(trial: Trial, layout: LogLayout) -> LogLayout:
         columns = trial.positions(layout, field)
         cause = f"In {trial.table.name}, most of {trial.table.title(columns[0])} is no {field} that a round can have."
         flag = columns_argument({field: str(trial.table.place(columns[0]))})
-        raise AmbiguityError(cause, layout, f"If it is meant to be, give {flag}.", columns=columns)
+        raise AmbiguityError(
+            cause, layout, f"If it is meant to be, give {flag}. For a running total, name it balance.", columns=columns
+        )
     return with_other_money(trial, candidate)

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from analyzer.engines.bet_rules import BetRules
 from analyzer.output.spelling import printable
-from analyzer.support.errors import LogError, argument, counted
+from analyzer.support.errors import LogError, argument, counted, first_few
 from analyzer.support.files.layouts import OPEN, save_layout_text
 from analyzer.support.files.writing import FilePath
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.table import LogTable
+from analyzer.verification.thresholds import FEW
 
 #: The rows that a refusal shows, and the most characters in a line of them and in a cell.
 _ROWS_SHOWN, _LINE_WIDTH, _CELL_WIDTH = 3, 78, 22
@@ -42,16 +43,11 @@ def refusal(question: AmbiguityError, table: LogTable, path: FilePath | None) ->
     if path is not None:
         save_layout_text(text, path)
     if not way_out:
-        lines = {number: line.partition(" = ") for number, line in enumerate(text.splitlines(), 1)}
-        keys = {at: key for at, (key, _, value) in lines.items() if key in question.keys or value[:3] == f'"{OPEN}"'}
-        if path is None:
-            saving, named = argument("save_layout=PATH", "--save-layout FILE"), " and ".join(question.keys)
-            way_out = (
-                f"Write the layout with {saving}, fill in {named or 'each ?'}, and give it with {argument('layout')}."
-            )
-        else:
-            named = ", ".join(f"line {at} ({key})" for at, key in keys.items())
-            way_out = f"Fill in {named} of {path}, and give it with {argument('layout')}."
+        lines = (line.partition(" = ") for line in text.splitlines())
+        keys = first_few([key for key, _, value in lines if key in question.keys or value.startswith(f'"{OPEN}"')], FEW)
+        saving = f"Write the layout with {argument('save_layout=PATH', '--save-layout FILE')}"
+        where = f"{saving}, fill in {keys}" if path is None else f"Fill in {keys} in {path}"
+        way_out = f"{where}, and give it with {argument('layout')}."
     return LogError(f"{question}\n\n{_first_rows(table, question)}\n\n{way_out}")
 
 

@@ -262,7 +262,7 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
         yield layout.but(cards={"0": "T"})
     if {"0", "12"} <= in_lists:  # The ranks are numbered from 0.
         yield from (layout.but(cards={str(n): rank for n, rank in enumerate(ranks)}) for ranks in (_ACE_LOW, _ACE_HIGH))
-    is_numbered_through = sum(str(number) in in_lists for number in _HIGH_NUMBERS) >= FEW
+    is_numbered_through = any(str(number) in in_lists for number in _HIGH_NUMBERS)
     if is_numbered_through and rules.kinds.needs is not Kinds.CARDS:  # A replay cannot tell the order of the suits.
         orders = product((BY_SUIT, BY_RANK), (0, 1), (_ACE_LOW, _ACE_HIGH))
         yield from (layout.but(card_ids=CardIds(*each)) for each in orders)

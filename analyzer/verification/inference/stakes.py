@@ -131,12 +131,16 @@ def require_known_stakes(trial: Trial, candidate: Candidate) -> None:
         require_one_unit(trial, candidate)
     elif "stake" not in trial.given and _stakes_vary(candidate):
         cause = f"{trial.table.name} has no column of stakes, and no one stake fits its money."
-        way_out = (
-            f"Name one with {columns_argument({'stake': 'NAME'})}, or leave the money out with {no_money_argument()}."
-        )
-        if candidate.size < ENOUGH_ROUNDS:
-            way_out = f"Give the initial bet with {argument('stake')}. If it varies, log it as stake."
-        raise AmbiguityError(cause, candidate.layout, way_out)
+        raise AmbiguityError(cause, candidate.layout, how_to_give(trial))
+
+
+def how_to_give(trial: Trial) -> str:
+    """The way out where the stakes are not known."""
+    if trial.row_count < ENOUGH_ROUNDS:
+        return f"Give the initial bet with {argument('stake')}. If it varies, log it as stake."
+    return (
+        f"Name a column with {columns_argument({'stake': 'NAME'})}, or leave the money out with {no_money_argument()}."
+    )
 
 
 def require_one_unit(trial: Trial, candidate: Candidate) -> None:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.interface import Solved
 from analyzer.games import log_words
-from analyzer.rules.roles import PLAYER, SeatRole
+from analyzer.rules.roles import SeatRole
 from analyzer.support.errors import LogError, argument, suggestion
 from analyzer.support.files.batches import Batch
+from analyzer.support.files.delimited import NONE
 from analyzer.support.files.layouts import save_layout_text
 from analyzer.support.files.rows import HEAD, Source
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
@@ -16,7 +17,6 @@ from analyzer.support.files.writing import FilePath
 from analyzer.support.numbers import parse_money
 from analyzer.verification.inference.choosing import choose_layout
 from analyzer.verification.inference.heading import bare_layout, is_prose, with_lists
-from analyzer.verification.inference.plain import counts_argument
 from analyzer.verification.inference.refusal import AmbiguityError, header_to_print, refusal
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs.cells import Memos
@@ -29,7 +29,6 @@ from analyzer.verification.logs.layout import (
     field_names,
     read_layout,
 )
-from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.replaying import Replayer, Rounds
@@ -57,7 +56,11 @@ def understand(source: Source, optimal: Solved, request: Request) -> tuple[Round
     replayer = Replayer(engine, layout)
     try:
         if is_to_guess:
-            _require_rounds(rules, table, layout)
+            table.require_rows()
+            if not given and not (layout.skip or layout.cut) and is_prose(source):
+                way_out = f"{header_to_print(rules)} Or give a layout that says how to cut up these lines."
+                lines = layout.but(separator=NONE, header_line=0)
+                raise AmbiguityError(f"{table.name} is prose, and prose is not read.", lines, way_out)
             play = engine.replay.logged_play(optimal)
             trial = Trial(table, replayer, memos, play, given)
             layout = layout if layout.lists else with_lists(trial, layout)
@@ -68,7 +71,7 @@ def understand(source: Source, optimal: Solved, request: Request) -> tuple[Round
         replayer = replayer.by(layout)
         first = _first_rounds(RoundReader(table, replayer, memos))
     except AmbiguityError as question:
-        raise refusal(question, table, request.save_layout) from None
+        raise refusal(question, LogTable(source, question.layout), request.save_layout) from None
     if request.save_layout is not None:
         save_layout_text(str(layout), request.save_layout)
     return RoundReader(table, replayer, memos), first
@@ -111,22 +114,6 @@ def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Reque
     return layout, given
 
 
-def _require_rounds(rules: BetRules, table: LogTable, layout: LogLayout) -> None:
-    """Refuse prose; and a file of one row with a number under each of the three results, which holds totals."""
-    table.require_rows()
-    if not any(layout.fields.values()) and not layout.skip and is_prose(table.source):
-        raise AmbiguityError(f"{table.name} is prose, and prose is not read.", layout, header_to_print(rules))
-    counted = {
-        usual_side(rules, table.name_at(column))
-        for column in range(table.width)
-        if "".join(table.cells_at(column)).strip().isdecimal()
-    }
-    if len(table.likely_rounds) == 1 and len(counted - {None}) == len(rules.conventions.sides):
-        example = ",".join(f"{side}=N" for side in rules.conventions.sides)
-        way_out = f"Give them with no log, as {counts_argument(example)}."
-        raise AmbiguityError(f"{table.name} seems to hold totals, not rounds.", layout, way_out)
-
-
 def _first_rounds(reader: RoundReader) -> Rounds:
     """The rounds of the log's first rows. It is refused if there are none."""
     rules, table, layout = reader.rules, reader.table, reader.layout
@@ -154,5 +141,7 @@ def _no_results(rules: BetRules, table: LogTable, layout: LogLayout) -> Ambiguit
         )
     cards = " and ".join(rules.dealt_seats)
     cause = f"{table.name} has no column that is plainly a result, nor the cards of {cards} in {rules.game.name}."
-    flags = columns_argument({"net": "NAME", PLAYER: "1,2,3"})
-    return AmbiguityError(cause, layout, f"{header_to_print(rules)} If it has them, name them, like {flags}.")
+    flags = columns_argument({"net": "NAME"})
+    return AmbiguityError(
+        cause, layout, f"{header_to_print(rules)} If it has results, name their column, like {flags}."
+    )
