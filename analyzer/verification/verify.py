@@ -101,9 +101,7 @@ def _verify_bet(settings: Settings, bet: str, source: Source, request: Request, 
     replay, optimal = engine.replay, engine.solve(question.shoe, exact=False, policy={})
     if is_first_run("verify"):
         replay.precompile([other for _, other in other_rules(question.game)] if diagnose else [])
-    if (
-        bet != question.bet
-    ):  # The user may have named fields that only the question's first bet has, such as its actions.
+    if bet != question.bet:  # The user may have named fields that only the first bet has, such as its actions.
         own = field_names(replay.rules)
         columns = {field: place for field, place in request.columns.items() if field.strip().lower() in own}
         request = request._replace(columns=columns)

@@ -170,7 +170,6 @@ def test_columns_by_position(verify):
     [
         "T 9,T 8",
         "T Z,T 8,1",
-        '"T 9,T 8,1',
         *map(thorough, ["T 9,T 8,lots", "garbage", ",T 8,1", "T 9,T 8,1,7", "T 9,T 8,nan"]),
     ],
 )

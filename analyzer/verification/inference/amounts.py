@@ -10,7 +10,7 @@ from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs.cells import AMOUNTS
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.values import list_items, unit_beside, uses_decimal_comma
-from analyzer.verification.thresholds import ENOUGH_ROUNDS, MOSTLY, SAMPLE
+from analyzer.verification.thresholds import COLUMNS_TRIED, ENOUGH_ROUNDS, MOSTLY, SAMPLE
 
 
 def as_written(trial: Trial, layout: LogLayout, *more: int) -> LogLayout:
@@ -36,22 +36,16 @@ def amounts_at(trial: Trial, layout: LogLayout, column: int, cells: Iterable[str
 
 
 def amount_columns(trial: Trial, layout: LogLayout) -> dict[int, np.ndarray]:
-    """By free column in which most cells are amounts: those amounts."""
+    """By free column in which most cells are amounts: those amounts. Of too many, those with a hint are kept."""
     found = {}
     for column in trial.free_columns(layout):
-        has_digits = any(re.search(r"\d", cell) for cell in trial.filled(column)[:ENOUGH_ROUNDS])
-        if has_digits and not _is_name(trial, column):
+        is_name = all(re.fullmatch(r"(?=[A-Za-z])[A-Z]?[a-z]*[ _]?\d", cell) for cell in trial.sample(column))  # As B2.
+        if re.search(r"\d", "".join(trial.sample(column))) and not is_name:
             amounts = amounts_at(trial, layout, column)
             if np.isfinite(amounts).sum() > MOSTLY * len(trial.filled(column)):
                 found[column] = amounts[np.isfinite(amounts)]
-    return found
-
-
-def _is_name(trial: Trial, column: int) -> bool:
-    """Whether a column holds names such as Player1 or B2, which would pass for amounts with their unit."""
-    return all(
-        re.fullmatch(r"[A-Z]?[a-z]*[ _]?\d", cell) and cell[0].isalpha() for cell in trial.filled(column)[:SAMPLE]
-    )
+    kept = sorted(found, key=lambda at: not any(trial.hint(field, at) for field in AMOUNTS))[:COLUMNS_TRIED]
+    return {column: found[column] for column in sorted(kept)}
 
 
 def commonest(values: np.ndarray) -> float | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from analyzer.verification.inference import holds, play, seats
 from analyzer.verification.inference.amounts import as_written
 from analyzer.verification.inference.hand_totals import with_totals
-from analyzer.verification.inference.money import with_money
+from analyzer.verification.inference.money import with_headed_money, with_money
 from analyzer.verification.inference.money_conventions import repeats
 from analyzer.verification.inference.plain import read_plainly
 from analyzer.verification.inference.refusal import AmbiguityError
@@ -19,16 +19,7 @@ from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.inference.winners import with_winner
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import STEP, LogLayout, columns_argument
-from analyzer.verification.thresholds import (
-    COLUMNS_TRIED,
-    ENOUGH_ROUNDS,
-    FEW,
-    MOSTLY,
-    NEARLY_ALL,
-    RARELY,
-    SAMPLE,
-    SELDOM,
-)
+from analyzer.verification.thresholds import COLUMNS_TRIED, FEW, MOSTLY, NEARLY_ALL, RARELY, SELDOM
 
 _NUMBERING = ("order", "first", "ranks")
 
@@ -85,7 +76,7 @@ def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
         return []
     best = scored[0]
     # The headers are believed, unless a long enough log replays well against them and badly with them.
-    replays_well = best.share > NEARLY_ALL and trial.row_count >= ENOUGH_ROUNDS
+    replays_well = best.share > NEARLY_ALL and not trial.is_short
     if named and not (replays_well and named[0].share < MOSTLY):
         scored, best = named, named[0]
     elif best.share < NEARLY_ALL and not _lacks_cards(trial, best.seating, best.share):
@@ -102,7 +93,7 @@ def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
 
 def _scored_seatings(trial: Trial, layout: LogLayout) -> list[_Scored]:
     """The seatings that were worth trying, by their cards alone, the best first."""
-    short, scored = trial.shorter(SAMPLE), list[_Scored]()
+    short, scored = trial.quick, list[_Scored]()
     bare = layout.without_money().with_fields(dict.fromkeys(("winner", "actions", "stake"), ()))
     for seating in seats.seatings(trial, bare):
         is_named = seats.are_named(trial, seating)
@@ -157,7 +148,7 @@ def _require_no_cards(trial: Trial, layout: LogLayout) -> None:
     if len(headed) == len(dealt_seats) and all(seats.holds_numbers(trial, column) for column in headed):
         places = {seat: (trial.table.place(column),) for seat, column in zip(dealt_seats, headed, strict=True)}
         problem = f"{trial.table.name} numbers its cards, and no usual numbering replays."
-        raise AmbiguityError(problem, layout.with_fields(places), keys=_NUMBERING)
+        raise AmbiguityError(problem, with_headed_money(trial, layout.with_fields(places)), keys=_NUMBERING)
     cards = seats.CardColumns(trial, layout)
     hands = [column for column in cards.lists() if cards.share_with(column, 2) > MOSTLY and cards.most(column) > 2]
     if len(hands) >= len(dealt_seats) and not any(map(trial.seat_named, hands)):

@@ -8,7 +8,7 @@ from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.values import read_total
-from analyzer.verification.thresholds import ALL_BUT_A_FEW, COLUMNS_TRIED, ENOUGH_ROUNDS, FEW, SAMPLE, most
+from analyzer.verification.thresholds import ALL_BUT_A_FEW, COLUMNS_TRIED, ENOUGH_ROUNDS, FEW, most
 
 
 def with_totals(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -21,7 +21,7 @@ def with_totals(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def whole_numbers(trial: Trial, column: int) -> list[int]:
     """The column's whole numbers, or none if most of its cells are not such."""
-    totals = list(map(read_total, trial.filled(column)[:SAMPLE]))
+    totals = list(map(read_total, trial.sample(column)))
     return [total for total in totals if total is not None] if most(total is not None for total in totals) else []
 
 

@@ -153,7 +153,7 @@ def with_lists(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def _lists_hands(trial: Trial, layout: LogLayout, column: int) -> bool:
     """Whether most of the column's cells list several hands that are no split, whose hands start with the same card."""
-    read, cells = trial.memos.of(trial.rules.seats[0], layout), trial.filled(column)[:SAMPLE]
+    read, cells = trial.memos.of(trial.rules.seats[0], layout), trial.sample(column)
 
     def is_a_list(cell: str) -> bool:
         hands = [read.listed(item) for item in list_items(cell)[:SAMPLE]]

@@ -10,7 +10,7 @@ from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HELD_FORMS, LogLayout
 from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, tidy
-from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOSTLY, NEARLY_ALL, SAMPLE, most
+from analyzer.verification.thresholds import FEW, MOSTLY, NEARLY_ALL, SAMPLE, most
 
 _YES_OR_NO = (*YES_WORDS, *NO_WORDS)
 
@@ -41,7 +41,7 @@ def _forms(trial: Trial, layout: LogLayout, columns: list[int]) -> Iterator[LogL
     header, layout = hints.simple(trial.table.name_at(columns[0])), trial.assign(layout, HELD, *columns)
     said = [bool(place) for place, verb in enumerate((log_words.HOLD, log_words.DISCARD)) if re.search(verb, header)]
     read, finals = trial.memos.of(FINAL, layout), zip(*map(trial.cells, trial.positions(layout, FINAL)), strict=True)
-    sizes = [len(read.listed(" ".join(cells))) for cells, _ in zip(finals, range(ENOUGH_ROUNDS), strict=False)]
+    sizes = [len(read.listed(" ".join(cells))) for cells, _ in zip(finals, range(SAMPLE), strict=False)]
     is_drawn = most(size != trial.rules.most_cards(FINAL) for size in sizes)
     cells = [" ".join(each) for each in zip(*map(trial.cells, columns), strict=True)][:SAMPLE]
     for form, are_discards in product(HELD_FORMS, said or (False, True)):
@@ -63,13 +63,10 @@ def with_hand(trial: Trial, layout: LogLayout) -> LogLayout:
         and not re.search(log_words.OTHER_HANDS, hints.simple(trial.table.name_at(column)))
         and not trial.could_be(layout, "winner", column)
     ]
-    without, best = trial.run(layout), trial.best(trial.assign(layout, "hand", column) for column in columns)
-    if not best or not without:
-        return layout
-    share = best.sound_share / (without.sound_share or 1)
+    best, share = trial.best_beside(layout, (trial.assign(layout, "hand", column) for column in columns))
     if trial.rules.is_side_bet:  # The name may be that of the main bet's hand.
-        return best.layout if share > NEARLY_ALL else layout
-    return best.layout if share >= MOSTLY or best.size < ENOUGH_ROUNDS else trial.doubting(layout, columns)
+        return best if share > NEARLY_ALL else layout
+    return best if share >= MOSTLY or trial.is_short else trial.doubting(layout, columns)
 
 
 def with_bets(trial: Trial, layout: LogLayout, but: list[int]) -> LogLayout:
@@ -98,7 +95,7 @@ def with_bets(trial: Trial, layout: LogLayout, but: list[int]) -> LogLayout:
         best = first if first and first.has_far_fewer_faults(best, FEW + 1) else best
     is_named = set(named) & set(trial.positions(best.layout, "actions"))
     fits = best.sound_share >= (MOSTLY if is_named else NEARLY_ALL) * without.sound_share
-    return best.layout if fits or (is_named and best.size < ENOUGH_ROUNDS) else trial.doubting(layout, named)
+    return best.layout if fits or (is_named and trial.is_short) else trial.doubting(layout, named)
 
 
 def raise_columns(trial: Trial, layout: LogLayout) -> list[int]:
@@ -113,7 +110,7 @@ def raise_columns(trial: Trial, layout: LogLayout) -> list[int]:
 
 def with_raises(trial: Trial, layout: LogLayout, columns: list[int]) -> LogLayout:
     """Take these columns for what was raised, in money or else in initial bets, if the rounds agree with them."""
-    if not columns or layout.has("actions") or not (without := trial.run(layout)):
+    if not columns or layout.has("actions"):
         return layout
-    best = trial.best(trial.assign(layout, field, *columns) for field in ("raises", "actions"))
-    return best.layout if best and best.sound_share >= MOSTLY * without.sound_share else trial.doubting(layout, columns)
+    best, share = trial.best_beside(layout, (trial.assign(layout, field, *columns) for field in ("raises", "actions")))
+    return best if share >= MOSTLY else trial.doubting(layout, columns)

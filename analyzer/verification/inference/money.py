@@ -15,17 +15,7 @@ from analyzer.verification.inference.refusal import AmbiguityError
 from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import MONEY, LogLayout
-from analyzer.verification.thresholds import (
-    COLUMNS_TRIED,
-    ENOUGH_ROUNDS,
-    FEW,
-    MOST_WORDS,
-    MOSTLY,
-    NEARLY_ALL,
-    OFTEN,
-    SELDOM,
-    most,
-)
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, OFTEN, SELDOM, most
 
 
 class MoneyColumn(NamedTuple):
@@ -48,7 +38,7 @@ def with_money(trial: Trial, layout: LogLayout) -> LogLayout:
         best = _best_candidate(trial, as_written(trial, layout), known, is_likely=True)
         return _settled(trial, best) if best else layout
     readings = list(_readings(trial, layout, known))
-    if choices := [each for each in readings if each.fit >= MOSTLY and _is_shown(each)]:
+    if choices := [each for each in readings if each.fit >= MOSTLY and _is_shown(trial, each)]:
         chosen = max(choices, key=lambda each: (each.hint, each.fit))
     elif choices := [each for each in readings if _is_named(trial, each)]:
         chosen = max(choices, key=lambda each: (each.fit, each.hint))
@@ -78,7 +68,7 @@ def _readings(trial: Trial, layout: LogLayout, known: Candidate) -> Iterator[Mon
     columns = amount_columns(trial, layout)
     for column in trial.hinted(layout, "net", hints.IS_EXACTLY):
         columns.setdefault(column, np.zeros(0))  # A column headed "net" stays, or its bad cells would go unseen.
-    for column in sorted(columns, key=lambda column: -money_hint(trial, column))[:COLUMNS_TRIED]:
+    for column in sorted(columns, key=lambda column: -money_hint(trial, column)):
         amounts, hint, best = columns[column], money_hint(trial, column), None
         is_steady = len(set(amounts.tolist())) < 2 or trial.is_bookkeeping(column)
         is_something_else = is_steady or trial.hint("stake", column) >= hints.MAY_NAME
@@ -98,7 +88,7 @@ def _readings(trial: Trial, layout: LogLayout, known: Candidate) -> Iterator[Mon
 def _ways_to_read(trial: Trial, layout: LogLayout, column: int, amounts: np.ndarray) -> Iterator[tuple[str, LogLayout]]:
     """The layouts in which this column is the money, each with the field whose amounts it gives."""
     # A few amounts can be made to fit as changes of almost anything.
-    are_a_few_nets = trial.hint("net", column) >= hints.MAY_NAME and len(amounts) < ENOUGH_ROUNDS
+    are_a_few_nets = trial.hint("net", column) >= hints.MAY_NAME and trial.is_short
     fields = ("net", "gross") if are_a_few_nets else MONEY
     for field in sorted(fields, key=lambda field: -trial.hint(field, column)):
         is_likely = trial.hint(field, column) >= hints.MAY_NAME
@@ -160,23 +150,23 @@ def _is_a_result(trial: Trial, reading: MoneyColumn, amounts: np.ndarray) -> boo
     layout = reading.candidate.layout
     if reading.hint >= hints.NAMES or not len(amounts):
         return False
-    is_flag = len(set(amounts.tolist())) == 2 and amounts.min() == 0 and len(amounts) >= ENOUGH_ROUNDS
+    is_flag = len(set(amounts.tolist())) == 2 and amounts.min() == 0 and not trial.is_short
     if is_flag and reading.fit < 1:
         return True
     has_headed_stake = layout.has("stake") and trial.hint("stake", trial.positions(layout, "stake")[0])
     return are_codes(amounts) and reading.fit < (MOSTLY if has_headed_stake else 1)
 
 
-def _is_shown(reading: MoneyColumn) -> bool:
+def _is_shown(trial: Trial, reading: MoneyColumn) -> bool:
     """Whether the fit is evidence. Many a column of small numbers could be a few rounds' nets."""
-    is_enough = reading.candidate.size >= ENOUGH_ROUNDS or reading.fit == 1 or reading.hint > hints.NO_HINT
+    is_enough = not trial.is_short or reading.fit == 1 or reading.hint > hints.NO_HINT
     return reading.hint >= hints.MAY_NAME or (is_enough and stakes.follows_winners(reading.candidate) >= NEARLY_ALL)
 
 
 def _is_named(trial: Trial, reading: MoneyColumn) -> bool:
     """Whether the header is reason enough, however badly the column fits."""
     amounts = reading.candidate.rounds.amounts[reading.field]
-    never_loses = len(amounts) >= ENOUGH_ROUNDS and not (amounts < 0).any() and min(trial.rules.nets) < 0
+    never_loses = not trial.is_short and not (amounts < 0).any() and min(trial.rules.nets) < 0
     return trial.hint(reading.field, reading.column) >= hints.MAY_NAME and not never_loses
 
 
@@ -188,12 +178,17 @@ def _settled(trial: Trial, candidate: Candidate) -> LogLayout:
     return money_conventions.with_other_money(trial, candidate)
 
 
+def with_headed_money(trial: Trial, layout: LogLayout) -> LogLayout:
+    """The layout for a refusal that comes before the money is guessed, with the net and stake that headers name."""
+    for field, least in (("net", hints.NAMES), ("stake", hints.MAY_NAME)):
+        columns = [column for column in trial.hinted(layout, field, least) if column in amount_columns(trial, layout)]
+        layout = trial.assign(layout, field, *columns[:1]) if trial.is_open(layout, field) else layout
+    return as_written(trial, layout)
+
+
 def without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn]) -> LogLayout:
     """The layout where no column is taken for the money. Any that could yet be the money keeps the log from passing."""
-    columns = amount_columns(trial, layout)
-    if trial.is_open(layout, "stake"):
-        named = [column for column in trial.hinted(layout, "stake", hints.MAY_NAME) if column in columns]
-        layout = as_written(trial, trial.assign(layout, "stake", *named[:1]))
+    columns, layout = amount_columns(trial, layout), with_headed_money(trial, layout).without_money()
     if any(field in trial.given for field in MONEY):
         return layout
     has_stake = layout.has("stake") or "stake" in trial.given or any(trial.hint("stake", column) for column in columns)
@@ -207,9 +202,7 @@ def without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn]) 
         if not has_numbers or trial.is_bookkeeping(column) or (len(set(cells)) < 2 and not money_hint(trial, column)):
             return False
         is_flag = column in columns and set(amounts_at(trial, layout, column).tolist()) <= {0, 1}
-        is_hinted = money_hint(trial, column) > hints.NO_HINT and trial.hint("stake", column) < money_hint(
-            trial, column
-        )
+        is_hinted = money_hint(trial, column) > trial.hint("stake", column)
         is_other = hints.is_of_cards(trial.table.name_at(column)) or trial.hint("stake", column) > hints.NO_HINT
         return not is_flag and (is_hinted or (has_stake and not is_other))
 

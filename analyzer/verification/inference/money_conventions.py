@@ -9,20 +9,10 @@ from analyzer.rules.roles import ActionRole
 from analyzer.verification.coverage import amounts_due, disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.trial import Candidate, Trial
-from analyzer.verification.logs.layout import (
-    CENT_ROUNDING,
-    HAND,
-    INITIAL_BET,
-    ONE_HAND,
-    ROUND,
-    SEAT,
-    STEP,
-    WHOLE_ROUND,
-    LogLayout,
-)
+from analyzer.verification.logs.layout import CENT_ROUNDING, INITIAL_BET, ONE_HAND, ROUND, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.values import NET_DIGITS
 from analyzer.verification.replaying import logged_nets
-from analyzer.verification.thresholds import COLUMNS_TRIED, FEW, MANY_ROUNDS, MOSTLY, NEARLY_ALL, SELDOM, most
+from analyzer.verification.thresholds import FEW, MANY_ROUNDS, MOSTLY, NEARLY_ALL, SELDOM, most
 
 
 def best_convention(trial: Trial, candidate: Candidate) -> Candidate:
@@ -42,7 +32,7 @@ def repeats(trial: Trial, candidate: Candidate, field: str) -> bool:
     firsts, layout = candidate.rounds.first_rows, candidate.layout
     later = np.setdiff1d(np.arange(firsts[0], firsts[-1]), firsts)
     later = later[trial.batch.filled[later] > 0]
-    if layout.row not in (HAND, STEP, SEAT) or not len(later) or not layout.has(field):
+    if layout.row == ROUND or not len(later) or not layout.has(field):
         return False
     column = trial.positions(layout, field)[0]
     return bool(np.mean(np.array(trial.texts(column, later)) == np.array(trial.texts(column, later - 1))) > NEARLY_ALL)
@@ -112,7 +102,7 @@ def with_other_wager(trial: Trial, candidate: Candidate) -> Candidate:
     initial_bets = rounds.stakes / candidate.found.stake
     excess = np.abs(logged_nets(rounds, candidate.found) - candidate.found.net) * initial_bets
     columns, covered = list[int](), np.zeros(candidate.size, bool)
-    for column in list(amount_columns(trial, layout))[:COLUMNS_TRIED]:
+    for column in amount_columns(trial, layout):
         amounts = np.abs(np.nan_to_num(amounts_at(trial, layout, column, trial.texts(column, rounds.first_rows))))
         placed = amounts > 0
         if not placed.any() or wrong[placed].mean() < MOSTLY:
@@ -132,7 +122,7 @@ def with_other_money(trial: Trial, candidate: Candidate) -> LogLayout:
     layout = candidate.layout
     for field in ("net", "gross", "balance"):
         columns = amount_columns(trial, layout) if trial.is_open(layout, field) and field != layout.money else {}
-        for column in sorted(columns, key=lambda column: -trial.hint(field, column))[:COLUMNS_TRIED]:
+        for column in sorted(columns, key=lambda column: -trial.hint(field, column)):
             is_varied = len(set(columns[column].tolist())) > 2 and not are_codes(columns[column])
             if is_varied and (other := _following(trial, trial.assign(layout, field, column), field)):
                 layout = other

@@ -18,7 +18,7 @@ from analyzer.verification.inference import row_kinds, stakes, winners
 from analyzer.verification.inference.amounts import amount_columns, as_written, commonest
 from analyzer.verification.inference.bets import require_known_bets, with_bet
 from analyzer.verification.inference.hand_totals import whole_numbers
-from analyzer.verification.inference.money import money_hint, with_balance_before, without_money
+from analyzer.verification.inference.money import money_hint, with_balance_before, with_headed_money, without_money
 from analyzer.verification.inference.money_conventions import best_convention, with_other_money, with_other_wager
 from analyzer.verification.inference.refusal import AmbiguityError
 from analyzer.verification.inference.trial import Candidate, Trial
@@ -26,7 +26,7 @@ from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, MONEY, SEAT, STEP, LogLayout, columns_argument
 from analyzer.verification.logs.results import names_a_side, usual_side
 from analyzer.verification.logs.values import UNSET, YES_WORDS, tidy
-from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MANY_ROUNDS, MOST_WORDS, NEARLY_ALL, SELDOM, most
+from analyzer.verification.thresholds import FEW, MANY_ROUNDS, MOST_WORDS, NEARLY_ALL, SELDOM, most
 
 
 def read_plainly(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -104,11 +104,12 @@ def _with_money(trial: Trial, layout: LogLayout) -> LogLayout:
 
     def is_plain(field: str, column: int) -> bool:
         hint, for_one = trial.hint("net", column), trial.rules.bet.pays_for_one
-        is_a_payout = hint >= hints.MAY_NAME or (is_alone and column in others and hint == money_hint(trial, column))
+        not_a_balance = not trial.hint("balance", column) or "change" in trial.table.name_at(column).lower()
+        is_a_payout = hint >= hints.MAY_NAME or (is_alone and column in others and not_a_balance)
         if field != "net":
             return trial.hint(field, column) >= hints.NAMES or (field == "gross" and is_a_payout and for_one)
-        is_a_payout |= mentioned == [column] and hint == money_hint(trial, column) and not trial.seat_named(column)
-        shows_losses = (amounts[column] < 0).mean() > SELDOM or (trial.row_count < ENOUGH_ROUNDS and not for_one)
+        is_a_payout |= mentioned == [column] and not_a_balance and not trial.seat_named(column)
+        shows_losses = (amounts[column] < 0).mean() > SELDOM or (trial.is_short and not for_one)
         return hint == hints.IS_EXACTLY or (is_a_payout and shows_losses)
 
     for field in MONEY:
@@ -147,7 +148,7 @@ def _with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
     if layout.lists or layout.has("count"):
         return layout
     results = [column for field in ("winner", "net") for column in trial.positions(layout, field)]
-    is_set = np.any([row_kinds.is_set(trial, column) for column in results] or [[True] * trial.row_count], axis=0)
+    is_set = np.any([row_kinds.is_set(trial, column) for column in results] or [[True] * len(trial.cells(0))], axis=0)
     same = row_kinds.repeats(trial.cells_of(layout, "round")) if layout.has("round") else np.zeros(0, bool)
     same_seat = row_kinds.repeats(trial.cells_of(layout, "seat")) if layout.has("seat") else None
     if not same.any():
@@ -168,7 +169,7 @@ def _with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
         f"In {trial.table.name}, rows with one number in {trial.table.titles(layout.fields['round'])} could be the "
         "seats at a table, the hands of a split or the steps of one round. Without cards, nothing shows which."
     )
-    raise AmbiguityError(cause, layout.but(row=OPEN))
+    raise AmbiguityError(cause, with_headed_money(trial, layout).but(row=OPEN))
 
 
 def _with_last_step(trial: Trial, layout: LogLayout, has_result: np.ndarray) -> LogLayout:
@@ -239,7 +240,7 @@ def _with_stake(trial: Trial, layout: LogLayout) -> LogLayout:
     if columns:
         raise trial.ask_which(layout, "stake", ([column] for column in columns))
     cause, money = f"{trial.table.name} has no stakes, and ", trial.positions(layout, layout.money or "net")
-    usual = commonest(-candidate.rounds.amounts[layout.money or "net"]) or 1
+    usual = commonest(-candidate.amounts) or 1
     as_balance = trial.run(trial.assign(layout.without_money(), "balance", *money))
     if (scaled := trial.run(layout.but(first_bet=usual))) and scaled.sound_share > NEARLY_ALL:
         way_out = f"If that is the initial bet, give {argument(f'stake={usual:g}', f'--stake {usual:g}')}."
@@ -251,7 +252,7 @@ def _with_stake(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def _is_in_initial_bets(candidate: Candidate) -> bool:
     """A wrong payout spoils only wins, where another stake spoils losses too, or leaves out those of 1."""
-    amounts, counts = candidate.rounds.amounts[candidate.layout.money or "net"], candidate.rounds.counts
+    amounts, counts = candidate.amounts, candidate.rounds.counts
     is_wrong, counts = candidate.found.fault == WRONG_NET, np.ones(len(amounts)) if counts is None else counts
     if candidate.layout.money == "gross":
         return not most(is_wrong[amounts > 0])

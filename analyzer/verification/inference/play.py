@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,24 +13,7 @@ from analyzer.verification.logs import hints
 from analyzer.verification.logs.actions import ActionReader, action_names
 from analyzer.verification.logs.layout import STEP, LogLayout
 from analyzer.verification.logs.values import NET_DIGITS, NO_WORDS, YES_WORDS, words
-from analyzer.verification.thresholds import (
-    ALL_BUT_A_FEW,
-    ENOUGH_ROUNDS,
-    FEW,
-    MOST_WORDS,
-    MOSTLY,
-    NEARLY_ALL,
-    PLAINLY_BETTER,
-    SAMPLE,
-)
-
-
-class _Reading(NamedTuple):
-    """A column read as the actions. One that is not taken but `is_suspect` keeps the log from passing."""
-
-    layout: LogLayout
-    is_taken: bool
-    is_suspect: bool
+from analyzer.verification.thresholds import ALL_BUT_A_FEW, FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, PLAINLY_BETTER
 
 
 def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -40,41 +22,27 @@ def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
     without = trial.run(layout.with_field("actions"))
     if not without or not (layout.has("actions") or trial.is_open(layout, "actions")):
         return layout
-    if layout.has("actions"):  # The user named them, so only their words are in question.
-        given = _read_column(trial, layout, columns[0], without, is_named=True)
-        return given.layout if given and given.is_taken else layout
-    doubtful = []
-    for column in columns:
-        is_named = trial.hint("actions", column) >= hints.NAMES
-        reading = _read_column(trial, trial.assign(layout, "actions", column), column, without, is_named)
-        if reading and reading.is_taken:
-            return reading.layout
-        if reading and reading.is_suspect:
-            doubtful.append(column)
-    return trial.doubting(layout, doubtful)
-
-
-def _read_column(trial: Trial, layout: LogLayout, column: int, without: Candidate, is_named: bool) -> _Reading | None:
-    """Judge the column that the layout has for its actions. `without` is the log as it replays with no actions."""
-    tokens, longest = _tokens(trial, column)
-    is_list = longest > 1 or layout.row == STEP
-    is_yes_or_no = set(tokens) <= {*YES_WORDS, *NO_WORDS}
-    may_learn = is_named or (is_list and without.size >= ENOUGH_ROUNDS and not is_yes_or_no)
-    if not is_named:
-        if not _looks_like_actions(trial, layout, column, tokens, is_list):
-            return None
-        glance = _best_reading(trial.shorter(SAMPLE), layout, tokens, is_list, may_learn)
-        if (glance.sound_share if glance else 0) < MOSTLY * without.sound_share:
-            return None
-    if not (best := _best_reading(trial, layout, tokens, is_list, may_learn)):
-        return None
-    share = best.sound_share / (without.sound_share or 1)
-    if is_named:
+    is_given, doubtful = layout.has("actions"), []
+    for column in columns[:1] if is_given else columns:
+        reading = layout if is_given else trial.assign(layout, "actions", column)
+        is_named, (tokens, longest) = is_given or trial.hint("actions", column) >= hints.NAMES, _tokens(trial, column)
+        is_list = longest > 1 or layout.row == STEP
+        may_learn = is_named or (is_list and not trial.is_short and not set(tokens) <= {*YES_WORDS, *NO_WORDS})
+        if not is_named:
+            is_likely = _looks_like_actions(trial, layout, column, tokens, is_list)
+            glance = is_likely and _best_reading(trial.quick, reading, tokens, is_list, may_learn)
+            if not glance or glance.sound_share < MOSTLY * without.sound_share:
+                continue
+        if not (best := _best_reading(trial, reading, tokens, is_list, may_learn)):
+            continue
+        share = best.sound_share / (without.sound_share or 1)
         # Under a plain header, whole lists that can be read are the actions, and those that do not replay are faults.
-        is_readable = best.unreadable < best.size and (is_list or best.size < ENOUGH_ROUNDS)
-        return _Reading(best.layout, is_taken=share > NEARLY_ALL or is_readable, is_suspect=share > MOSTLY)
-    is_suspect = is_list and share > (NEARLY_ALL if best.layout.actions else MOSTLY)
-    return _Reading(best.layout, is_taken=share >= (ALL_BUT_A_FEW if is_list else 1), is_suspect=is_suspect)
+        is_plain = is_named and (share > NEARLY_ALL or (best.unreadable < best.size and (is_list or trial.is_short)))
+        if is_plain or share >= (ALL_BUT_A_FEW if is_list else 1):
+            return best.layout
+        if (is_named or is_list) and share > (NEARLY_ALL if best.layout.actions and not is_named else MOSTLY):
+            doubtful.append(column)
+    return layout if is_given else trial.doubting(layout, doubtful)
 
 
 def _looks_like_actions(trial: Trial, layout: LogLayout, column: int, tokens: list[str], is_list: bool) -> bool:
@@ -88,7 +56,7 @@ def _tokens(trial: Trial, column: int) -> tuple[list[str], int]:
     """The column's words, the commonest first; and the most words that a cell has."""
     reader = ActionReader(trial.rules, {})
     cells = Counter(trial.filled(column))
-    found = {cell: [word for hand in reader.hands_in_words(cell) for word in hand] for cell in list(cells)[:SAMPLE]}
+    found = {cell: [word for hand in reader.hands_in_words(cell) for word in hand] for cell in cells}
     if len({word for each in found.values() for word in each if reader.meaning(word) is None}) > MOST_WORDS:
         found = {cell: list("".join(each)) for cell, each in found.items()}  # Unknown letters may run together.
     tokens = Counter[str]()
@@ -165,11 +133,9 @@ def with_doubled(trial: Trial, layout: LogLayout) -> LogLayout:
     """Take a column that is headed as saying whether the hand was doubled, if the rounds agree with it."""
     if not trial.is_open(layout, "doubled"):
         return layout
-    columns = trial.hinted(layout, "doubled", hints.NAMES)
-    without, candidate = trial.run(layout), trial.best(trial.assign(layout, "doubled", column) for column in columns)
-    if candidate and without and candidate.sound_share >= ALL_BUT_A_FEW * without.sound_share:
-        return candidate.layout
-    return layout
+    options = (trial.assign(layout, "doubled", column) for column in trial.hinted(layout, "doubled", hints.NAMES))
+    best, share = trial.best_beside(layout, options)
+    return best if share >= ALL_BUT_A_FEW else layout
 
 
 def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -198,7 +164,7 @@ def with_up_card(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def may_hide_up_card(trial: Trial, layout: LogLayout) -> bool:
     """Whether the cards leave the up card open. A short log never does: the other order could excuse its fault."""
-    return _up_card(trial, layout) is None and trial.row_count >= ENOUGH_ROUNDS
+    return _up_card(trial, layout) is None and not trial.is_short
 
 
 def _up_card(trial: Trial, layout: LogLayout) -> int | None:

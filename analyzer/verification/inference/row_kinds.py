@@ -13,17 +13,7 @@ from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, SEAT, STEP, LogLayout
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.values import NOTHING, UNSET, YES_WORDS, tidy
-from analyzer.verification.thresholds import (
-    ENOUGH_ROUNDS,
-    FEW,
-    MOST_WORDS,
-    MOSTLY,
-    NEARLY_ALL,
-    OFTEN,
-    ROWS_TO_A_ROUND,
-    SELDOM,
-    most,
-)
+from analyzer.verification.thresholds import FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, OFTEN, ROWS_TO_A_ROUND, SELDOM, most
 
 Hand = tuple[int, ...]
 
@@ -94,7 +84,7 @@ def _with_round(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> Lo
             continue
         # Numbers may start again in each shoe, but a result or a stake comes again and again.
         counts_up, are_distinct = _counts_up(numbers), len(set(numbers)) == len(numbers)
-        groups_rows = same.any() and (counts_up or (are_distinct and len(numbers) > ENOUGH_ROUNDS))
+        groups_rows = same.any() and (counts_up or (are_distinct and len(numbers) > MOST_WORDS and not trial.is_short))
         # Without cards, a later column that counts up may as well count the wins.
         can_be_told = layout.has_cards(trial.rules) or (counts_up and (not column or trial.hint("round", column)))
         if not is_named and not (groups_rows and can_be_told):
@@ -172,11 +162,11 @@ def _by_cards(trial: Trial, layout: LogLayout, cards: Neighbours) -> LogLayout:
     if len(trial.rules.dealt_seats) < 2 or not same.any():
         return layout
     # Two rows with the very same cards are rather two rounds in a short log, and two seats where seats are common.
-    copies_are_no_split = len(same) < ENOUGH_ROUNDS or same.mean() > SELDOM
+    copies_are_no_split = trial.is_short or same.mean() > SELDOM
     are_copies = cards.same_player & copies_are_no_split
     splits = same & cards.may_be_split & ~are_copies
     often_share_house = same.mean() > OFTEN and len(same) >= FEW
-    may_all_be_splits = splits[same].all() and len(same) < ENOUGH_ROUNDS
+    may_all_be_splits = splits[same].all() and trial.is_short
     if often_share_house and not may_all_be_splits:
         layout = layout.but(row=SEAT)
         if not layout.has("seat"):

@@ -20,7 +20,6 @@ from analyzer.verification.logs.layout import BY_RANK, BY_SUIT, SEAT, CardIds, L
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.values import tidy, words
 from analyzer.verification.thresholds import (
-    ALL_BUT_A_FEW,
     ENOUGH_ROUNDS,
     FEW,
     MOST_WORDS,
@@ -89,7 +88,7 @@ class CardColumns:
         while (column := run[-1] + step) in self.of and not self.repeat_start_of(column, start):
             pairs = zip(self.of[run[-1]], self.of[column], strict=True)
             gaps = sum(bool(later and not earlier) for earlier, later in pairs)
-            is_always_filled = len(self.of[column]) >= FEW and self.share_with(column) > ALL_BUT_A_FEW
+            is_always_filled = len(self.of[column]) >= FEW and self.share_with(column) > NEARLY_ALL
             if gaps or (cards >= 2 and is_always_filled):  # That would be the next seat's first card.
                 break
             run, cards = [*run, column], cards + self.most(column)
@@ -108,10 +107,8 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
         cards = CardColumns(trial, spelling)
         choices = [_sources(trial, spelling, cards, seat) for seat in seats]
         for chosen in islice(filter(_share_no_column, product(*choices)), SEATINGS_TRIED):
-            seating = spelling.with_fields(
-                {seat: _places(trial, some) for seat, some in zip(seats, chosen, strict=True)}
-            )
-            if _spelling_shows(trial, seating):
+            places = {seat: tuple(map(trial.table.place, some)) for seat, some in zip(seats, chosen, strict=True)}
+            if _spelling_shows(trial, seating := spelling.with_fields(places)):
                 found.append(seating)
         found += _with_holder(trial, spelling, cards) if len(seats) > 1 and not trial.rules.has_draw else ()
     return sorted(found, key=partial(hint_for_seats, trial), reverse=True)[:SEATINGS_TRIED]
@@ -139,10 +136,6 @@ def _hint(trial: Trial, seat: str, columns: Sequence[int]) -> int:
     return hints.IS_EXACTLY if seat in trial.given else min(trial.hint(seat, column) for column in columns)
 
 
-def _places(trial: Trial, columns: Columns) -> tuple[str | int, ...]:
-    return tuple(map(trial.table.place, columns))
-
-
 def _sources(trial: Trial, layout: LogLayout, cards: CardColumns, seat: str) -> list[Columns]:
     """Each column, or group of columns, that could hold this seat's cards. The likeliest come first."""
     rules, taken = trial.rules, trial.taken_columns(layout)
@@ -158,12 +151,10 @@ def _sources(trial: Trial, layout: LogLayout, cards: CardColumns, seat: str) -> 
     sources += [group for group in _groups(trial, cards, own, named) if not is_part_of_a_list(*group)]
     # A column that never has two cards is mostly a total, or the dealer's up card alone.
     may_be_total = rules.conventions.total(()) is not None
-    may_be_up_card = seat == rules.house_seat and trial.row_count >= ENOUGH_ROUNDS
+    may_be_up_card = seat == rules.house_seat and not trial.is_short
     may_hold_one_card = rules.most_cards(seat) < 2 or not (may_be_total or may_be_up_card)
     if may_hold_one_card and opening_cards < 2:
-        sources += [
-            (column,) for column in own if cards.most(column) == 1 and (cards.is_fixed(column) or column in named)
-        ]
+        sources += [(at,) for at in own if cards.most(at) == 1 and (cards.is_fixed(at) or at in named)]
     if not opening_cards:  # Most rounds may then leave its column empty.
         sources += [(column,) for column in named]
     if rules.has_fixed_deal:
@@ -188,13 +179,10 @@ def _of_fixed_size(trial: Trial, cards: CardColumns, seat: str, sources: list[Co
     fitting = list(filter(fits, sources))
     if seat == trial.rules.roles.seat(SeatRole.HOUSE):  # His whole hand may be sorted, with the up card beside it.
         ups = [column for column in cards.of if cards.most(column) == 1 and trial.seat_named(column) == seat]
-        apart = [
-            (up, *each) for up in ups for each in fitting if up not in each and not cards.repeat_start_of(each[0], up)
-        ]
-        fitting = apart or fitting
+        pairs = [(up, *whole) for up, whole in product(ups, fitting) if up not in whole]
+        fitting = [source for source in pairs if not cards.repeat_start_of(source[1], source[0])] or fitting
     # In a short log, the one row that has too few cards may be all that there is.
-    is_short = trial.row_count < ENOUGH_ROUNDS
-    return fitting or [source for source in sources if is_short and _hint(trial, seat, source) >= hints.MAY_NAME]
+    return fitting or [source for source in sources if trial.is_short and _hint(trial, seat, source) >= hints.MAY_NAME]
 
 
 def _groups(trial: Trial, cards: CardColumns, columns: list[int], named: list[int]) -> list[Columns]:
@@ -207,15 +195,13 @@ def _groups(trial: Trial, cards: CardColumns, columns: list[int], named: list[in
     in_groups = {column for group in groups if len(group) > 1 for column in group}
     groups += [tuple(named), tuple(column for column in named if cards.most(column) > 1 or cards.is_fixed(column))]
     starts = [column for column in columns if cards.is_fixed(column) and column not in in_groups]
-    if trial.row_count < ENOUGH_ROUNDS:  # Any number beside a hand could then pass for its missing card.
+    if trial.is_short:  # Any number beside a hand could then pass for its missing card.
         starts = [column for column in starts if cards.most(column) == 1]
     # With a step of 2, two seats' columns alternate in the order of the deal.
     groups += [cards.run_from(column, step) for step in (1, 2) for column in starts]
     if trial.rules.has_fixed_deal:
         sizes = set(map(trial.rules.most_cards, trial.rules.dealt_seats))
-        groups += [
-            tuple(range(column, column + size)) for column in starts for size in sizes if cards.most(column) == 1
-        ]
+        groups += [tuple(range(start, start + size)) for start in starts for size in sizes if cards.most(start) == 1]
     groups = [group for group in groups if set(group) <= cards.of.keys()]
     return [group for group in groups if len(group) > 1 and (trial.rules.has_fixed_deal or cards.is_fixed(group[0]))]
 
@@ -238,7 +224,7 @@ def _with_holder(trial: Trial, layout: LogLayout, cards: CardColumns) -> Iterato
     ]
     columns = [column for column in cards.of if cards.share_with(column) > NEARLY_ALL and column not in holders]
     for holder, column in product(holders if len(cards.lists()) < 2 else (), cards.lists() or columns):
-        everyone = dict.fromkeys(trial.rules.dealt_seats, _places(trial, (column,)))
+        everyone = dict.fromkeys(trial.rules.dealt_seats, (trial.table.place(column),))
         yield trial.assign(layout, "holder", holder).with_fields(everyone).but(row=SEAT)
 
 
@@ -306,34 +292,24 @@ def with_split_hands(trial: Trial, layout: LogLayout) -> LogLayout:
         alike = sum(len(hand) > 1 and hand[:1] == first[:1] and hand != first for hand, first in hands)
         return not most(cards.of[column]) and alike > NEARLY_ALL * len(hands)
 
-    return trial.assign(
-        layout,
-        "split_hands",
-        *(column for column in trial.free_columns(layout) if column in cards.of and holds_them(column)),
-    )
+    columns = [column for column in trial.free_columns(layout) if column in cards.of and holds_them(column)]
+    return trial.assign(layout, "split_hands", *columns)
 
 
 def shows_only_openings(trial: Trial, layout: LogLayout) -> bool:
     """Whether no seat ever has more than two cards, in many different rounds of a game where they often do."""
     rules, cards = trial.rules, CardColumns(trial, layout)
-    by_seat = [trial.positions(layout, seat) for seat in rules.dealt_seats]
-    held = [sum(cards.most(column) for column in some if column in cards.of) for some in by_seat]
-    rows = set(zip(*(trial.cells(column)[:SAMPLE] for column in cards.of), strict=True))
+    held = [sum(cards.most(at) for at in trial.positions(layout, seat) if at in cards.of) for seat in rules.dealt_seats]
+    are_many = len(set(zip(*cards.of.values(), strict=True))) > ENOUGH_ROUNDS
     seats_draw = rules.sees_whole_round and max(map(rules.most_cards, rules.dealt_seats)) > 2 and len(rules.seats) == 2
-    return (
-        seats_draw
-        and not rules.has_fixed_deal
-        and max(held) <= 2
-        and len(rows) > ENOUGH_ROUNDS
-        and not layout.has("holder")
-    )
+    return seats_draw and not rules.has_fixed_deal and max(held) <= 2 and are_many and not layout.has("holder")
 
 
 def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
     """Refuse a seating that reads 0 as a ten, if its last columns are also padded with 0."""
     columns = (trial.positions(layout, seat) for seat in trial.rules.dealt_seats)
     lasts = [cell for some in columns if len(some) > 2 for cell in trial.cells(some[-1])]
-    is_padded = len(lasts) > ENOUGH_ROUNDS and all(map(str.isdecimal, lasts)) and most(cell == "0" for cell in lasts)
+    is_padded = not trial.is_short and all(map(str.isdecimal, lasts)) and most(cell == "0" for cell in lasts)
     if layout.cards.get("0") == "T" and is_padded:
         cause = f"In {trial.table.name}, 0 stands both for a ten and for no card."
         way_out = f"Leave a missing card empty, or verify the rest with {columns_argument({PLAYER: ''})}."
@@ -342,6 +318,6 @@ def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
 
 def holds_numbers(trial: Trial, column: int) -> bool:
     """Whether a column lists numbers, most of them too high for a card's face."""
-    cells = [words(cell) for cell in trial.filled(column)[:SAMPLE]]
-    numbers = [int(word) for cell in cells if len(cell) > 1 for word in cell if word.isdecimal() and len(word) < 4]
+    cells = [words(cell) for cell in trial.sample(column)]
+    numbers = [int(word) for cell in cells if len(cell) > 1 for word in cell if hints.is_whole_number(word)]
     return len(numbers) > len(cells) and most(number > HIGHEST_FACE for number in numbers)

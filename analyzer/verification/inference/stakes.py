@@ -22,44 +22,31 @@ from analyzer.verification.logs.layout import (
     columns_argument,
     no_money_argument,
 )
-from analyzer.verification.thresholds import (
-    COLUMNS_TRIED,
-    ENOUGH_ROUNDS,
-    FEW,
-    MOSTLY,
-    NEARLY_ALL,
-    OFTEN,
-    RARELY,
-    SELDOM,
-    most,
-)
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOSTLY, NEARLY_ALL, OFTEN, RARELY, SELDOM, most
 
 
 def fit(candidate: Candidate, known: Candidate) -> float:
     """Of the rounds that have money and whose cards are right, the share that is paid rightly."""
-    fault, has_money = candidate.found.fault, ~np.isnan(_amounts(candidate))
+    fault, has_money = candidate.found.fault, ~np.isnan(candidate.amounts)
     wrong = np.isin(fault, (WRONG_NET, WRONG_RAISE, WRONG_WINNER)).sum()
     unreadable = max(candidate.unreadable - known.unreadable, 0)
     if candidate.layout.money == "gross" and candidate.size >= ENOUGH_ROUNDS:  # Many a column is 0 for every loss.
-        has_money &= _amounts(candidate) != 0
+        has_money &= candidate.amounts != 0
     right = ((fault == SOUND) & has_money).sum()
     return float(right / max(right + wrong + unreadable, 1))
 
 
-def _amounts(candidate: Candidate) -> np.ndarray:
-    return candidate.rounds.amounts[candidate.layout.money or "net"]
+def telling(candidate: Candidate) -> np.ndarray:
+    """By round: whether its cards were won or lost, and it has money. A round that was sat out shows nothing."""
+    has_money = ~np.isnan(candidate.amounts) & ((candidate.amounts != 0) | (candidate.layout.money == "gross"))
+    is_decided = candidate.dealt_rightly & (np.abs(candidate.found.net) > 0)
+    return np.asarray(has_money & is_decided & (candidate.rounds.stakes > 0))
 
 
 def follows_winners(candidate: Candidate) -> float:
-    """How well the money follows the winners, whatever the stake.
-
-    It is the mean of two shares: of the wins in which money is won, and of the losses in which none is.
-    """
-    amounts, nets = _amounts(candidate), np.where(candidate.dealt_rightly, candidate.found.net, np.nan)
-    is_gross, placed = candidate.layout.money == "gross", ~np.isnan(amounts) & (candidate.rounds.stakes > 0)
-    placed &= (amounts != 0) | is_gross  # A round that was sat out shows nothing.
-    won, lost = (amounts > 0)[placed & (nets > 0)], (amounts <= 0)[placed & (nets < 0)]
-    groups = [each for each in (won, lost) if len(each) or candidate.size >= ENOUGH_ROUNDS]
+    """The mean of two shares, whatever the stake: of the wins in which money is won, and of the losses with none."""
+    amounts, wins = candidate.amounts[counted := telling(candidate)], candidate.found.net[counted] > 0
+    groups = [each for each in (amounts[wins] > 0, amounts[~wins] <= 0) if len(each) or candidate.size >= ENOUGH_ROUNDS]
     return float(sum(each.sum() / max(len(each), 1) for each in groups) / max(len(groups), 1))
 
 
@@ -89,11 +76,15 @@ def _stakes(trial: Trial, plain: Candidate) -> Iterator[tuple[LogLayout, bool]]:
         return as_written(trial, trial.assign(layout, "stake", column))
 
     def could_be_stakes(column: int) -> bool:
-        return column in amounts and amounts[column].min() >= 0 and amounts[column].max() > 0
+        return (
+            column in amounts
+            and min(amounts[column]) >= 0
+            and amounts[column].any()
+            and not trial.is_bookkeeping(column)
+        )
 
     named = [column for column in trial.hinted(layout, "stake", hints.MAY_NAME) if column in amounts]
     others = [column for column in trial.hinted(layout, "stake") if could_be_stakes(column) and column not in named]
-    others = [column for column in others if not trial.is_bookkeeping(column)][:COLUMNS_TRIED]
     yield from ((with_column(column), True) for column in named)
     yield from ((with_column(column), False) for column in others if trial.hint("stake", column))
     # One stake for every round comes before an unnamed column, which is as likely the number of decks.
@@ -104,7 +95,7 @@ def _stakes(trial: Trial, plain: Candidate) -> Iterator[tuple[LogLayout, bool]]:
 
 def _initial_bets(plain: Candidate) -> list[float]:
     """The amounts that could be the initial bet of every round."""
-    amounts = _amounts(plain)
+    amounts = plain.amounts
     with np.errstate(divide="ignore", invalid="ignore"):
         stakes = amounts / plain.found.money
     # A loss or a push shows the stake. Wins do not, since they may all be paid wrongly.
@@ -136,7 +127,7 @@ def require_known_stakes(trial: Trial, candidate: Candidate) -> None:
 
 def how_to_give(trial: Trial) -> str:
     """The way out where the stakes are not known."""
-    if trial.row_count < ENOUGH_ROUNDS:
+    if trial.is_short:
         return f"Give the initial bet with {argument('stake')}. If it varies, log it as stake."
     return (
         f"Name a column with {columns_argument({'stake': 'NAME'})}, or leave the money out with {no_money_argument()}."
@@ -147,7 +138,7 @@ def require_one_unit(trial: Trial, candidate: Candidate) -> None:
     """Ask if the money is a fixed multiple of what the logged stakes pay, as with cents beside dollars."""
     layout, due = candidate.layout, candidate.found.money if candidate.layout.has_cards(trial.rules) else -1
     with np.errstate(divide="ignore", invalid="ignore"):
-        scale = commonest(_amounts(candidate) / (candidate.rounds.stakes * due)) or 1
+        scale = commonest(candidate.amounts / (candidate.rounds.stakes * due)) or 1
     if candidate.sound_share >= MOSTLY or not SMALLEST_STAKE <= scale <= LARGEST_AMOUNT:
         return
     scaled = trial.run(layout.but(first_bet=scale))
@@ -159,7 +150,7 @@ def require_one_unit(trial: Trial, candidate: Candidate) -> None:
 
 def _stakes_vary(candidate: Candidate) -> bool:
     """Whether wins and losses alike come in several sizes, in hands that drew no card and so did not double."""
-    amounts, found = _amounts(candidate), candidate.found
+    amounts, found = candidate.amounts, candidate.found
     sizes = np.diff(candidate.rounds.lists.start)[candidate.rounds.rows.cards[:, 0]]
     plain = (sizes <= 2) | (not candidate.rules.has_decisions)
     won, lost = plain & (found.net > 0) & (amounts > 0), plain & (found.net < 0) & (amounts < 0)

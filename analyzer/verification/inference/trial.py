@@ -1,7 +1,8 @@
 """Trying a layout on a log's first rows."""
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import NOTHING, UnreadableError
 from analyzer.verification.replaying import Replayer, Rounds
-from analyzer.verification.thresholds import FAR_FEWER, FEW, NEARLY_ALL, SAMPLE
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FAR_FEWER, FEW, NEARLY_ALL, SAMPLE
 
 
 class Candidate(NamedTuple):
@@ -37,6 +38,11 @@ class Candidate(NamedTuple):
     def size(self) -> int:
         """How many rounds were read."""
         return len(self.rounds.lines)
+
+    @property
+    def amounts(self) -> np.ndarray:
+        """By round: its money as logged, or for a balance its change."""
+        return self.rounds.amounts[self.layout.money or "net"]
 
     @property
     def sound(self) -> np.ndarray:
@@ -81,38 +87,31 @@ class _CountingReader(RoundReader):
         self.leftovers.unreadable += 1
 
 
-def _filled(cells: list[str]) -> list[str]:
-    return [cell for cell in cells if cell.lower() not in NOTHING]
-
-
+@dataclass
 class Trial:
-    """A log's first rows, with the means to look at their columns and to replay them by any layout."""
+    """A log's first `rows`, with the means to look at their columns and to replay them by any layout."""
 
-    def __init__(
-        self,
-        table: LogTable,
-        replayer: Replayer,
-        memos: Memos,
-        play: LoggedPlay,
-        given: Collection[str],
-        rows: int = HEAD,
-    ) -> None:
-        """`given` are the fields that the user has settled. `play` finds the likeliest way to play a round."""
-        self._play = play
-        self.table, self.rules, self.replayer, self.memos, self.given = table, replayer.rules, replayer, memos, given
-        self.batch = Batch.of(table.likely_rounds[:rows], range(table.width))
-        #: By column: its cells in the table's first rows, and those of them that are not empty.
-        self.cells: Callable[[int], list[str]] = cache(lambda column: [cell.strip() for cell in table.cells_at(column)])
-        self.filled: Callable[[int], list[str]] = cache(lambda column: _filled(self.cells(column)))
+    table: LogTable
+    replayer: Replayer
+    memos: Memos
+    #: Finds the likeliest way to play a round.
+    play: LoggedPlay
+    #: The fields that the user has settled.
+    given: Collection[str]
+    rows: int = HEAD
 
-    @property
-    def row_count(self) -> int:
-        """How many cells `cells` gives for a column."""
-        return len(self.table.likely_rounds)
+    def __post_init__(self) -> None:
+        self.rules, self.is_short = self.replayer.rules, len(self.table.likely_rounds) < ENOUGH_ROUNDS
+        self.batch = Batch.of(self.table.likely_rounds[: self.rows], range(self.table.width))
+        #: By column: its cells in the table's first rows, those of them that are not empty, and the first of those.
+        self.cells: Callable[[int], list[str]] = cache(lambda at: [cell.strip() for cell in self.table.cells_at(at)])
+        self.filled = cache(lambda column: [cell for cell in self.cells(column) if cell.lower() not in NOTHING])
+        self.sample = cache(lambda column: self.filled(column)[:SAMPLE])
 
-    def shorter(self, rows: int) -> "Trial":
-        """A quicker trial, which replays only so many rows."""
-        return Trial(self.table, self.replayer, self.memos, self._play, self.given, rows)
+    @cached_property
+    def quick(self) -> "Trial":
+        """The same trial, replaying fewer rows."""
+        return replace(self, rows=SAMPLE)
 
     def run(self, layout: LogLayout) -> Candidate | None:
         """Read and replay the rows by this layout. None if it has no results, or no round can be read."""
@@ -122,7 +121,7 @@ class Trial:
         reader = _CountingReader(self.table, replayer, self.memos)
         rounds = reader.read_whole(self.batch)
         return rounds and Candidate(
-            self.rules, layout, rounds, replayer.examine(rounds, self._play), reader.leftovers.unreadable
+            self.rules, layout, rounds, replayer.examine(rounds, self.play), reader.leftovers.unreadable
         )
 
     def best(self, layouts: Iterable[LogLayout]) -> Candidate | None:
@@ -135,6 +134,12 @@ class Trial:
             if not best.faults:
                 break
         return best
+
+    def best_beside(self, layout: LogLayout, options: Iterable[LogLayout]) -> tuple[LogLayout, float]:
+        """The best of these options, and its share of sound rounds over that of `layout`. With none: `layout`, and 0."""
+        best = self.best(options)
+        without = best and self.run(layout)
+        return (best.layout, best.sound_share / (without.sound_share or 1)) if best and without else (layout, 0)
 
     def is_open(self, layout: LogLayout, field: str) -> bool:
         """Whether the field is still to be guessed: the game has it, and neither the user nor the layout has set it."""
@@ -180,7 +185,7 @@ class Trial:
 
     def readable_share(self, layout: LogLayout, field: str, column: int) -> float:
         """The share of the column's filled cells that could be this field."""
-        memo, cells = self.memos.of(field, layout), self.filled(column)[:SAMPLE]
+        memo, cells = self.memos.of(field, layout), self.sample(column)
         return sum(not isinstance(memo[cell], UnreadableError) for cell in cells) / max(len(cells), 1)
 
     def could_be(self, layout: LogLayout, field: str, column: int) -> bool:

@@ -1,6 +1,7 @@
 """From a log and what the user says of it, to a reader of its rounds; or to a refusal that says what to do."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from analyzer.engines.bet_rules import BetRules
@@ -61,12 +62,10 @@ def understand(source: Source, optimal: Solved, request: Request) -> tuple[Round
                 way_out = f"{header_to_print(rules)} Or give a layout that says how to cut up these lines."
                 lines = layout.but(separator=NONE, header_line=0)
                 raise AmbiguityError(f"{table.name} is prose, and prose is not read.", lines, way_out)
-            play = engine.replay.logged_play(optimal)
-            trial = Trial(table, replayer, memos, play, given)
+            trial = Trial(table, replayer, memos, engine.replay.logged_play(optimal), given)
             layout = layout if layout.lists else with_lists(trial, layout)
             if layout.lists:  # Each item of those lists is now a row of its own.
-                table = LogTable(source, layout)
-                trial = Trial(table, replayer, memos, play, given)
+                trial = replace(trial, table=(table := LogTable(source, layout)))
             layout = choose_layout(trial, layout)
         replayer = replayer.by(layout)
         first = _first_rounds(RoundReader(table, replayer, memos))
@@ -104,9 +103,7 @@ def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Reque
         amount = parse_money(request.stake)
         if amount is None or not SMALLEST_STAKE <= amount <= LARGEST_AMOUNT:
             example = argument("stake=10", "--stake 10")
-            raise LogError(
-                f"The stake cannot be '{request.stake}'. Give the initial bet of every round, like {example}."
-            )
+            raise LogError(f"The stake cannot be '{request.stake}'. Give every round's initial bet, like {example}.")
         layout = layout.with_field("stake").but(first_bet=float(amount), stake_covers=INITIAL_BET)
         given.add("stake")
     if rules.is_side_bet:  # The round's result is not that of the bet.
@@ -124,21 +121,16 @@ def _first_rounds(reader: RoundReader) -> Rounds:
     # A long log's sample may end within a round, which `read` holds back.
     first = next(reader.read([batch]), None) if len(table.sample) > HEAD / 2 else reader.read_whole(batch)
     if first is None:
-        why = "".join(
-            f" At {table.source.sheets.place(line)}, {reason}." for line, reason in reader.leftovers.named[:1]
-        )
-        raise AmbiguityError(
-            f"{table.name} starts with no round that can be read.{why}", layout, header_to_print(rules)
-        )
+        why = [f" At {table.source.sheets.place(line)}, {reason}." for line, reason in reader.leftovers.named[:1]]
+        cause = f"{table.name} starts with no round that can be read.{''.join(why)}"
+        raise AmbiguityError(cause, layout, header_to_print(rules))
     return first
 
 
 def _no_results(rules: BetRules, table: LogTable, layout: LogLayout) -> AmbiguityError:
     """The refusal of a log in which neither cards nor results were found."""
     if any(UNCALCULATED in cells for _, cells in table.sample):
-        return AmbiguityError(
-            f"Where {table.name} could have its results, it has {UNCALCULATED}.", layout, HOW_TO_CALCULATE
-        )
+        return AmbiguityError(f"For its results, {table.name} has {UNCALCULATED}.", layout, HOW_TO_CALCULATE)
     cards = " and ".join(rules.dealt_seats)
     cause = f"{table.name} has no column that is plainly a result, nor the cards of {cards} in {rules.game.name}."
     flags = columns_argument({"net": "NAME"})

@@ -28,7 +28,6 @@ from analyzer.verification.logs.results import (
 from analyzer.verification.logs.values import read_yes_or_no, tidy
 from analyzer.verification.thresholds import (
     ALL_BUT_A_FEW,
-    ENOUGH_ROUNDS,
     FEW,
     MANY_ROUNDS,
     MOST_WORDS,
@@ -60,7 +59,7 @@ def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def _by_fit(trial: Trial, known: Candidate, columns: list[int], is_given: bool) -> LogLayout:
     """Take the first of the columns that agrees with the known winners. Others that nearly agree are doubtful."""
-    layout, is_long = known.layout, known.size >= ENOUGH_ROUNDS
+    layout, is_long = known.layout, not trial.is_short
     chosen, suspects = None, []
     for column in columns:
         reading, in_words = trial.assign(layout, "winner", column), is_in_words(trial, layout, column)

@@ -1,7 +1,7 @@
 """How a log is understood: one value, with a TOML form that the user can edit."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -23,6 +23,13 @@ BY_SUIT, BY_RANK = "by suit", "by rank"
 #: How a hold is written.
 HELD_FORMS = ("cards", "mask", "places from 0", "places from 1", "bits")
 AS_CARDS, AS_MASK, PLACES_FROM_0, PLACES_FROM_1, AS_BITS = HELD_FORMS
+_CHOICES: dict[str, Sequence[object]] = {
+    "separator": SEPARATORS,
+    "row": ROWS,
+    "stake_covers": COVERS,
+    "up_card": (1, 2),
+}
+_CHOICES |= {"decimal_mark": (".", ","), "held_as": HELD_FORMS, "order": ("", BY_SUIT, BY_RANK)}
 #: By field: the keys that a layout's file has only in a game with that field.
 _KEYS_OF_FIELDS = {HELD: ("held_as", "held_is_discards", "final_is_drawn"), "hand": ("hands",)}
 #: The first of these that a log has is replayed, and the others are compared with it.
@@ -146,9 +153,8 @@ class LogLayout:
 
     def idle_fields(self, rules: BetRules) -> tuple[str, ...]:
         """The fields that go unread even if they have columns: without every seat's cards, all those of the play."""
-        return (
-            () if self.has_cards(rules) else (*rules.seats, "split_hands", "actions", "raises", "hand", *ROLE_OF_FIELD)
-        )
+        of_play = (*rules.seats, "split_hands", "actions", "raises", "hand", *ROLE_OF_FIELD)
+        return () if self.has_cards(rules) else of_play
 
     def has_results(self, rules: BetRules) -> bool:
         """Whether the log has anything to verify. Where the player decides, two totals do not say who won."""
@@ -231,41 +237,13 @@ def field_names(rules: BetRules) -> list[str]:
 def read_layout(rules: BetRules, path: object) -> LogLayout:
     """The layout in a file that `str(layout)` wrote, and that the user may have edited."""
     keys = Keys.read(path, "log", LogError)
-    fields, ids, cut = map(keys.table, ("fields", "card_ids", "cut"))
+    fields, ids, cut = map(keys.table, tables := ("fields", "card_ids", "cut"))
+    order, first, ranks, suits = (_value(ids, *usual) for usual in CardIds()._asdict().items())
     layout = LogLayout(
         fields={name: fields.several(name) for name in field_names(rules)},
-        separator=keys.choice("separator", SEPARATORS),
-        header_line=keys.value("header_line", int, 0),
-        skip=keys.several("skip"),
+        card_ids=CardIds(order, first, ranks.upper(), suits.lower()),
         cut={place: tuple(map(str, cut.several(place))) for place in cut.data if cut.data[place]},
-        row=keys.choice("row", ROWS),
-        lists=keys.several("lists"),
-        repeated=keys.several("repeated"),
-        doubtful=keys.several("doubtful"),
-        first_bet=keys.value("first_bet", float, 1),
-        stake_covers=keys.choice("stake_covers", COVERS),
-        decimal_mark=keys.choice("decimal_mark", [".", ","]),
-        units=tuple(map(str, keys.several("units"))),
-        opening_balance=keys.number_or_none("opening_balance"),
-        shared_balance=keys.value("shared_balance", bool, False),
-        insurance_apart=keys.value("insurance_apart", bool, False),
-        up_card=keys.choice("up_card", [1, 2]),
-        first_action_only=keys.value("first_action_only", bool, False),
-        run_together=keys.value("run_together", bool, False),
-        held_as=keys.choice("held_as", HELD_FORMS),
-        held_is_discards=keys.value("held_is_discards", bool, False),
-        final_is_drawn=keys.value("final_is_drawn", bool, False),
-        card_ids=CardIds(
-            order=ids.choice("order", ["", BY_SUIT, BY_RANK]),
-            first=ids.value("first", int, 0),
-            ranks=ids.value("ranks", str, CardIds().ranks).upper(),
-            suits=ids.value("suits", str, CardIds().suits).lower(),
-        ),
-        cards=keys.words("cards"),
-        actions=keys.words("actions"),
-        results=keys.words("results"),
-        bets=keys.words("bets"),
-        hands=keys.words("hands"),
+        **{key: _value(keys, key, usual) for key, usual in vars(LogLayout({})).items() if key not in tables},
     )
     if not SMALLEST_STAKE <= layout.first_bet <= LARGEST_AMOUNT:
         keys.refuse("first_bet", "Give an amount above 0.")
@@ -276,4 +254,12 @@ def read_layout(rules: BetRules, path: object) -> LogLayout:
             ids.refuse(key, f"Give each of {usual} once.")
     for table in (keys, fields, ids):
         table.finish()
-    return layout
+    return layout.but(units=tuple(map(str, layout.units)))
+
+
+def _value(keys: Keys, key: str, usual: object) -> Any:
+    """A key's value in a layout's file, which must be of the same kind as its `usual` one."""
+    if key in _CHOICES:
+        return keys.choice(key, _CHOICES[key])
+    read = {tuple: keys.several, dict: keys.words, type(None): keys.number_or_none}.get(type(usual))
+    return read(key) if read else keys.value(key, float if key == "first_bet" else type(usual), usual)

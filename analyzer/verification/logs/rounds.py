@@ -232,10 +232,7 @@ class RoundReader:
         if not (self.rules.has_draw and self.has_cards):
             return cells
         holds, finals = whole_draws(self.layout, store.lists, cells[PLAYER], cells.get(HELD), cells[FINAL])
-        return cells | {
-            HELD: store.add(holds),
-            FINAL: store.add(finals) if self.layout.final_is_drawn else cells[FINAL],
-        }
+        return cells | {HELD: store.add(holds)} | ({FINAL: store.add(finals)} if self.layout.final_is_drawn else {})
 
     def _are_sound(self, cells: Cells, store: ListStore) -> np.ndarray:
         return np.asarray(self.replayer.examine(self._rounds(cells, store)).fault == SOUND)
@@ -250,13 +247,11 @@ class RoundReader:
             lacking |= (unpaid & ~idle) | (no_stake & (np.nan_to_num(cells[self.layout.money]) != 0).any(axis=1))
         elif self.layout.money:
             lacking |= ~cells["has_balance"] & ~idle
-        if "winner" in cells and not self.has_cards and not self.layout.money:
-            lacking |= ~cells["winner"].any(axis=1)
-        elif "winner" in cells:
-            lacking |= ~cells["winner"].any(axis=1) & ~idle
+        if "winner" in cells:
+            lacking |= ~cells["winner"].any(axis=1) & ~(idle & bool(self.has_cards or self.layout.money))
         if self.has_cards:
             lacking |= store.sizes()[cells[self.rules.dealt_seats[0]]] == 0
-        if not self.has_cards and not self.layout.money and "winner" not in cells:
+        elif not self.layout.money and "winner" not in cells:
             lacking |= np.any([cells[name] == UNKNOWN for name in cells if name.endswith("_total")], axis=0)
         if not lacking.any():
             return cells
@@ -329,12 +324,8 @@ class RoundReader:
         """By row: its list of actions. Where the rules want a further raise, the player folded."""
         sizes = (np.nan_to_num(amounts) / np.where(stakes > 0, stakes, np.inf)[:, None]).round(2)
         distinct, places = np.unique(sizes, axis=0, return_inverse=True)
-        names, by_size = (
-            action_names(self.rules),
-            {round(float(size), 2): name for name, size in self.rules.raises.items()},
-        )
-        columns = len(self._cells.positions["raises"])
-        lists = []
+        by_size = {round(float(size), 2): name for name, size in self.rules.raises.items()}
+        names, columns, lists = action_names(self.rules), len(self._cells.positions["raises"]), []
         for row in distinct.tolist():
             actions = [by_size.get(size, log_words.OTHER_RAISE) for size in row if size]
             has_folded = not actions or (len(actions) < columns and "check" not in names)

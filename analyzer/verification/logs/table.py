@@ -95,10 +95,8 @@ class LogTable:
         filled = [cell.strip() for cell in cells if cell.strip()]
         if " ".join(filled) == " ".join(filter(None, self.header or ())):
             return True
-        starts_as_a_round = self._cutter.claims(" ".join(filled)) or (
-            len(filled) > 1 and _start(cells) == self._usual_start
-        )
-        return is_title(cells, self.width) and not starts_as_a_round
+        starts_as_a_round = len(filled) > 1 and _start(cells) == self._usual_start
+        return is_title(cells, self.width) and not starts_as_a_round and not self._cutter.claims(" ".join(filled))
 
     @cached_property
     def _usual_start(self) -> str | None:
