@@ -28,7 +28,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     for page in PAGES:
-        for text, name in re.findall(r"```(?:toml|csv)\n(# (\S+)\n.*?)```", page.read_text("utf-8"), re.DOTALL):
+        for text, name in re.findall(r"```(?:toml|csv|text)\n(# (\S+)\n.*?)```", page.read_text("utf-8"), re.DOTALL):
             (tmp_path / name).write_text(text, "utf-8")
 
 

@@ -68,7 +68,7 @@ OTHER_HANDS = r"\b(dealers?|dlr|house|d|dealt|initial|start|starting|before|pre)
 PLAYER = ("player", "players", "p", "punto", "pl", "ply", "you", "agent", "user")
 HOUSE = ("banker", "b", "banco", "bank", "dealer", "dealers", "d", "dl", "dlr", "house")
 WINS = ("win", "w", "won", "wins", "winner", "blackjack", "bj", "natural", "charlie", "trick", "pontoon")
-LOSSES = ("lose", "loss", "l", "lost", "loses", "loose", "bust", "busts", "busted")
+LOSSES = ("lose", "loss", "losses", "l", "lost", "loses", "loose", "bust", "busts", "busted")
 TIES = ("tie", "t", "ties", "tied", "push", "pushed", "pushes", "draw", "egalite", "standoff")
 #: Results that name the action that ended the round.
 ENDINGS = {

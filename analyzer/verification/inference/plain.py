@@ -20,7 +20,7 @@ from analyzer.verification.inference.bets import require_known_bets, with_bet
 from analyzer.verification.inference.hand_totals import whole_numbers
 from analyzer.verification.inference.money import money_hint, with_balance_before, with_headed_money, without_money
 from analyzer.verification.inference.money_conventions import best_convention, with_other_money, with_other_wager
-from analyzer.verification.inference.refusal import AmbiguityError
+from analyzer.verification.inference.refusal import AmbiguityError, header_to_print
 from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, MONEY, SEAT, STEP, LogLayout, columns_argument
@@ -104,7 +104,7 @@ def _with_money(trial: Trial, layout: LogLayout) -> LogLayout:
 
     def is_plain(field: str, column: int) -> bool:
         hint, for_one = trial.hint("net", column), trial.rules.bet.pays_for_one
-        not_a_balance = not trial.hint("balance", column) or "change" in trial.table.name_at(column).lower()
+        not_a_balance = not trial.hint("balance", column)
         is_a_payout = hint >= hints.MAY_NAME or (is_alone and column in others and not_a_balance)
         if field != "net":
             return trial.hint(field, column) >= hints.NAMES or (field == "gross" and is_a_payout and for_one)
@@ -140,15 +140,17 @@ def _with_count(trial: Trial, layout: LogLayout) -> LogLayout:
 def _give_counts(results: Sequence[str]) -> str:
     example = first_few([f"{result}=N" for result in results], FEW, ",...").replace(", ", ",")
     flag = argument(f"verify_totals(counts={example!r})", f"--counts {example}")
-    return f"Give how many rounds had each, with no log, as {flag}."
+    return f"In place of the log, give {flag} with the number of rounds for each N."
 
 
 def _with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
     """Settle what a row is. Rows that share a round's number must show why."""
     if layout.lists or layout.has("count"):
         return layout
-    results = [column for field in ("winner", "net") for column in trial.positions(layout, field)]
-    is_set = np.any([row_kinds.is_set(trial, column) for column in results] or [[True] * len(trial.cells(0))], axis=0)
+    results = [*trial.positions(layout, "winner"), *trial.positions(layout, "net")]
+    is_set = np.any(
+        [row_kinds.is_set(trial, column) for column in results] or [np.ones(len(trial.cells(0)), bool)], axis=0
+    )
     same = row_kinds.repeats(trial.cells_of(layout, "round")) if layout.has("round") else np.zeros(0, bool)
     same_seat = row_kinds.repeats(trial.cells_of(layout, "seat")) if layout.has("seat") else None
     if not same.any():
@@ -247,7 +249,7 @@ def _with_stake(trial: Trial, layout: LogLayout) -> LogLayout:
         raise AmbiguityError(f"{cause}its usual loss is {usual:g}.", layout, way_out)
     if as_balance and as_balance.sound_share > NEARLY_ALL and trial.is_open(layout, "balance"):
         raise trial.ask_which(layout.without_money(), "balance", [money])
-    raise AmbiguityError(f"{cause}no one stake fits its money.", layout, stakes.how_to_give(trial))
+    raise AmbiguityError(f"{cause}no one stake fits its money.", layout, header_to_print(trial.rules))
 
 
 def _is_in_initial_bets(candidate: Candidate) -> bool:

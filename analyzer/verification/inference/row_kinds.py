@@ -130,7 +130,7 @@ def _with_seat(trial: Trial, layout: LogLayout, same: Flags) -> LogLayout:
     for column in trial.free_columns(layout) if trial.is_open(layout, "seat") else ():
         cells = np.array(trial.cells(column))
         firsts, lasts = cells[np.append(True, ~same)], cells[np.append(~same, False)]
-        goes_round = len(lasts) > 2 and len(set(firsts)) == len(set(lasts)) == 1 and firsts[0] != lasts[0]
+        goes_round = len(lasts) >= FEW and len(set(firsts)) == len(set(lasts)) == 1 and firsts[0] != lasts[0]
         if goes_round and len(set(cells)) <= MOST_WORDS:
             best = trial.best([trial.assign(layout, "seat", column), layout])
             return best.layout if best else layout

@@ -75,16 +75,9 @@ def _stakes(trial: Trial, plain: Candidate) -> Iterator[tuple[LogLayout, bool]]:
     def with_column(column: int) -> LogLayout:
         return as_written(trial, trial.assign(layout, "stake", column))
 
-    def could_be_stakes(column: int) -> bool:
-        return (
-            column in amounts
-            and min(amounts[column]) >= 0
-            and amounts[column].any()
-            and not trial.is_bookkeeping(column)
-        )
-
+    could_be = [at for at, each in amounts.items() if each.min() >= 0 and each.any() and not trial.is_bookkeeping(at)]
     named = [column for column in trial.hinted(layout, "stake", hints.MAY_NAME) if column in amounts]
-    others = [column for column in trial.hinted(layout, "stake") if could_be_stakes(column) and column not in named]
+    others = [column for column in trial.hinted(layout, "stake") if column in could_be and column not in named]
     yield from ((with_column(column), True) for column in named)
     yield from ((with_column(column), False) for column in others if trial.hint("stake", column))
     # One stake for every round comes before an unnamed column, which is as likely the number of decks.
@@ -122,16 +115,9 @@ def require_known_stakes(trial: Trial, candidate: Candidate) -> None:
         require_one_unit(trial, candidate)
     elif "stake" not in trial.given and _stakes_vary(candidate):
         cause = f"{trial.table.name} has no column of stakes, and no one stake fits its money."
-        raise AmbiguityError(cause, candidate.layout, how_to_give(trial))
-
-
-def how_to_give(trial: Trial) -> str:
-    """The way out where the stakes are not known."""
-    if trial.is_short:
-        return f"Give the initial bet with {argument('stake')}. If it varies, log it as stake."
-    return (
-        f"Name a column with {columns_argument({'stake': 'NAME'})}, or leave the money out with {no_money_argument()}."
-    )
+        naming = f"Give {columns_argument({'stake': 'NAME'})}, or leave out the money with {no_money_argument()}."
+        giving = f"Give the initial bet with {argument('stake')}. If it varies, log it as stake."
+        raise AmbiguityError(cause, candidate.layout, giving if trial.is_short else naming)
 
 
 def require_one_unit(trial: Trial, candidate: Candidate) -> None:

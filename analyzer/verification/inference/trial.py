@@ -136,7 +136,7 @@ class Trial:
         return best
 
     def best_beside(self, layout: LogLayout, options: Iterable[LogLayout]) -> tuple[LogLayout, float]:
-        """The best of these options, and its share of sound rounds over that of `layout`. With none: `layout`, and 0."""
+        """The best option, and its share of sound rounds over that of `layout`. Or else `layout` and 0."""
         best = self.best(options)
         without = best and self.run(layout)
         return (best.layout, best.sound_share / (without.sound_share or 1)) if best and without else (layout, 0)

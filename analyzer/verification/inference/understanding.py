@@ -119,7 +119,7 @@ def _first_rounds(reader: RoundReader) -> Rounds:
         raise _no_results(rules, table, layout)
     batch = Batch.of(table.sample[:HEAD], reader.positions)
     # A long log's sample may end within a round, which `read` holds back.
-    first = next(reader.read([batch]), None) if len(table.sample) > HEAD / 2 else reader.read_whole(batch)
+    first = reader.read_whole(batch) if table.is_whole else next(reader.read([batch]), None)
     if first is None:
         why = [f" At {table.source.sheets.place(line)}, {reason}." for line, reason in reader.leftovers.named[:1]]
         cause = f"{table.name} starts with no round that can be read.{''.join(why)}"

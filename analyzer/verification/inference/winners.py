@@ -114,8 +114,7 @@ def _is_plain(trial: Trial, column: int) -> bool:
 
 def _fit(candidate: Candidate, known: Candidate) -> float:
     """The share of the rounds whose result the candidate reads in agreement with the known ones."""
-    wrong = int((candidate.found.fault == WRONG_WINNER).sum()) + max(candidate.faults - known.faults, 0)
-    return 1 - max(wrong / 2, candidate.faults - known.faults) / known.size
+    return 1 - max(int((candidate.found.fault == WRONG_WINNER).sum()), candidate.faults - known.faults) / known.size
 
 
 def are_signs(trial: Trial, column: int) -> bool:

@@ -41,7 +41,7 @@ _PATTERNS = {
     ),
     "net": (
         r"net( \w+)?|profit( loss)?|p ?n? ?l|rewards?|returns?|gain|payoff",
-        r"win(nings)?|payout|delta|change|result|outcome|won",
+        rf"win(nings)?|payout|({_BALANCE} )?(delta|change)|result|outcome|won",
         r"\bnet|profit|reward|return|gain|pay|paid|win|won|earn|delta|amount|amt",
     ),
     "balance": (

@@ -45,8 +45,9 @@ class LogTable:
         #: The columns whose cells list several seats or rounds; and whether some lines are runs of letters.
         self._lists = list(map(self.position, layout.lists))
         self._runs = self.width == 1 and any(is_run(row.cells) for row in body)
-        #: The first rows below the header.
+        #: The first rows below the header, and whether they are all that the log has.
         self.sample = list(self._one_to_a_row(self._cutter.cut(self._from_the_start().rows(body))))
+        self.is_whole = max(len(head), len(self.sample)) < HEAD
 
     def position(self, place: Place) -> int:
         """The position of a column that is named by its header, in any case, or by its number from 1."""
