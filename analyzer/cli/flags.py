@@ -67,7 +67,14 @@ bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add th
 
 
 def strategy_flags(help: str = "Play by this chart instead of perfectly.") -> Callable[[Command], Command]:
-    return lambda command: once("--strategy", metavar="FILE", help=help)(only_flag(command))
+    option = click.option(
+        "--strategy",
+        multiple=True,
+        metavar="FILE",
+        callback=lambda _context, _option, files: files if len(set(files)) > 1 else next(iter(files), None),
+        help=f"{help} Repeatable, for a chart in several files.",
+    )
+    return lambda command: option(only_flag(command))
 
 
 def given(**flags: Any) -> dict[str, Any]:

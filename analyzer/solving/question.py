@@ -187,6 +187,7 @@ def ask(
         chart = read_strategy(
             game, strategy, shoe, only=picks, exact=exact, layout=layout, save_layout=save_layout, splits=method,
             may_mix=plays_mixes and all(each is None for each in (wager, stakes, penetration)),
+            has_tags=plays_indices and tags is not None,
         )  # fmt: skip
         game, shoe = chart.game, chart.shoe
     if picks is not only:  # A feature that has more files to open makes the `Only` itself, and checks it after them.

@@ -17,7 +17,8 @@ from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 #: A column may say true or false to one of these moves, which then goes before the line's action.
 MOVE_FLAGS = ("surrender", "split", "double")
 #: What a cell of a line can give.
-FIELDS = ("block", "row", "cards", "soft", "hard", "pair", "column", "action", "value", "can_double", *MOVE_FLAGS)
+_OF_A_CELL = ("block", "row", "cards", "soft", "hard", "pair", "column", "can_double")
+FIELDS = (*_OF_A_CELL, "action", "value", *MOVE_FLAGS, "index", "otherwise")
 #: The name of the part of a compound key that `TableLayout.only` chooses lines by.
 ONLY = "only"
 #: What the number in the label of a soft hand or a pair can be. A kicker is the card beside the ace.

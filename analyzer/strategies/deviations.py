@@ -19,6 +19,13 @@ from analyzer.support.errors import StudyError, argument
 _CONDITION = r" ?(>=|<=|[<>\u2265\u2264]) ?([-+]?\d{1,6})"
 _DEVIATION = re.compile(rf" ?\( ?([^()<>]+?){_CONDITION} ?\)")
 _INDEXED = re.compile(rf"([^()]+?)((?:{_DEVIATION.pattern})+)")
+#: How a list of index plays says which side of an index is meant.
+SIDES = {
+    **dict.fromkeys([">=", "\u2265", "+", "gte", "or higher", "or more", "or above", "and up", "at or above"], ">="),
+    **dict.fromkeys(["<=", "\u2264", "-", "lte", "or lower", "or less", "or below", "at or below"], "<="),
+    **dict.fromkeys([">", "gt"], ">"),
+    **dict.fromkeys(["<", "lt", "below"], "<"),
+}
 
 
 class Deviation(NamedTuple):
@@ -142,3 +149,10 @@ def written_deviations(text: str) -> list[tuple[str, int, bool]]:
         (symbol, int(count) + (1 if sign in (">", "<=", "\u2264") else 0), sign in (">", ">=", "\u2265"))
         for symbol, sign, count in _DEVIATION.findall(match[2] if match else "")
     ]
+
+
+def index_in(text: str) -> tuple[str, int] | None:
+    """The side and the count of an index like "+3", "TC >= 3" or "3 or more". A bare number has the side ""."""
+    match = re.fullmatch(r"(?:[tr]c|true count)?(\D*?)([-+]?\d\d?)(\D*)", text)
+    side = f"{match[1]} {match[3]}".strip() if match else ""
+    return (SIDES.get(side, ""), int(match[2])) if match and side in ("", *SIDES) else None

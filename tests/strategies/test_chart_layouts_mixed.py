@@ -157,7 +157,7 @@ REFUSED = {
     "a fallback that no hand can take": (as_csv(respelled(GRID, {"Ds": "D/P"})), "give 'd/p' a meaning"),
     "an up card that was never recorded": (
         {str((n, 0, count)): [n / 40, 0.3] for n in range(4, 22) for count in (-1, 0, 1)},
-        "Part 2 of every key is 0",
+        "no row or column has the up cards",
     ),
 }
 
@@ -169,7 +169,17 @@ def test_a_refusal_names_its_cause(write, kind):
         cells(write(content))
 
 
+STANDING = respelled(BLOCKS, {"Ds": "S"})
 SEVERAL = {
+    "on sheets": (sheets(Mine=STANDING, Book=BLOCKS), "book"),
+    "under titles": (as_csv([["One deck"], *STANDING, [], ["Six decks"], *BLOCKS]), "six decks"),
+    "with no titles": (as_csv([*GRID, [], *respelled(GRID, {"Ds": "S"})]), "line 2"),
+    "by a column of a grid": (
+        as_csv(
+            [["decks", *GRID[0]], *([d, *row] for d in (1, 6) for row in respelled(GRID[1:], {"Ds": "Ds"[d < 6 :]}))]
+        ),
+        "6",
+    ),
     "under keys": (
         nested(
             (name, f"{hand(k, n)}X{u}", s if name == "6-A" else "S") for name in ("1-A", "6-A") for k, n, u, s in CELLS
@@ -200,8 +210,8 @@ def test_one_of_several_charts_can_be_chosen(write, tmp_path, kind):
     content, choice = SEVERAL[kind]
     paths, saved = write(content), tmp_path / "layout.toml"
     with pytest.raises(ChartError, match="it holds 2 charts"):
-        cells(paths, save_layout=saved)
-    saved.write_text(saved.read_text().replace('"?"', json.dumps(choice)))
+        cells(paths)
+    assert cells(paths, only=choice, save_layout=saved) == book()
     assert cells(paths, layout=saved) == book()
 
 

@@ -138,4 +138,4 @@ def test_a_refusal_names_arguments_as_its_caller_knows_them(command, tmp_path):
         analyzer.read_chart(analyzer.game("gymnasium"), path)
     assert "--" not in str(refusal.value).replace(str(path), "")
     said = " ".join(command("grade gymnasium", path).err.split())
-    assert all(flag in said for flag in ("--format csv", "(--save-layout FILE)", "give it with --layout."))
+    assert all(flag in said for flag in ("hand,upcard,action", "(--save-layout FILE)", "give it with --layout."))

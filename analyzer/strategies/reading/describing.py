@@ -18,10 +18,8 @@ from analyzer.strategies.reading.entries import header_of, lines_of, sheet_of, u
 from analyzer.strategies.reading.labels import Labels
 from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.support.errors import first_few
+from analyzer.support.files.parts import MOST_NAMED
 
-_MOST_LISTED = 6
-#: A line that names a block and has more filled cells than this is more than its title.
-_MOST_CELLS_OF_A_TITLE = 3
 _FIELDS = {
     "block": "the block",
     "row": "the hand",
@@ -32,6 +30,8 @@ _FIELDS = {
     "column": "the up card",
     "action": "the action",
     "value": "its value",
+    "index": "the index",
+    "otherwise": "the play at other counts",
     "can_double": "whether it may double",
     "surrender": "whether to surrender",
     "split": "whether to split",
@@ -64,8 +64,7 @@ def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]
 
     def is_title(sheet: Sheet, line: Line) -> bool:
         blocks = (table.block for table in layout.tables if table.block)
-        is_short = sum(map(bool, line.cells)) <= _MOST_CELLS_OF_A_TITLE
-        return not sheet.nested and is_short and labels.block_named(line.text) in blocks
+        return not sheet.nested and labels.block_named(line.text) in blocks
 
     def is_key(line: Line) -> bool:
         return any(f"{word} =" in line.remark for word in layout.actions)
@@ -74,7 +73,7 @@ def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]
         lines = unused_lines(layout.tables, sheet)
         if not (lines := [line for line in lines if not (is_title(sheet, line) or is_key(line))]):
             continue
-        listed = f"{first_few(_places(sheet, lines), _MOST_LISTED)}{_sheet_and_file(layout, sheet, sheets)}"
+        listed = f"{first_few(_places(sheet, lines), MOST_NAMED)}{_sheet_and_file(layout, sheet, sheets)}"
         yield f"Taken for titles, remarks or other tables, and not used: {listed}."
 
 
@@ -111,7 +110,7 @@ def _facts(table: TableLayout, sheet: Sheet) -> Iterator[str]:
     if table.block == OFFERS:
         yield "whether an offer is taken"
         return
-    shape = _ACROSS.get(table.across, "a list of cells")
+    shape = _ACROSS.get(table.across, "a list of index plays" if table.has("index") else "a list of cells")
     yield f"{shape}, for the block {table.block!r}" if table.block else shape
     header = header_of(table, [sheet])
     if table.across not in _ACROSS or len(table.fields) > 1:

@@ -71,6 +71,9 @@ class Entry(NamedTuple):
     splits: bool | None = None
     #: It is for hands that may not double, and another entry is for those that may.
     is_fallback: bool = False
+    #: In a list of index plays: the count from which the action is played, and any play for the other counts.
+    at_count: str | None = None
+    otherwise: str = ""
 
     @property
     def kind(self) -> str | None:
@@ -219,9 +222,12 @@ def offer_in(chart: PartialChart, line: Line) -> Entry | None:
     label, _, answer = re.sub(r"\balways take\b", "always", text).rpartition(" ")
     if without_indices(answer) not in (*YES_WORDS, *NO_WORDS):
         return None
-    entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)
-    cells = cells_of(chart, entry)
-    return entry if cells and all(map(chart.symbols.is_yes_or_no, cells)) else None
+    return Entry(line.place, "", label.strip(), None, answer) if _is_offer(chart, label.strip()) else None
+
+
+def _is_offer(chart: PartialChart, label: str) -> bool:
+    cells = cells_of(chart, Entry("", block="", row=label, column=None, action=""))
+    return bool(cells) and all(map(chart.symbols.is_yes_or_no, cells))
 
 
 def split_grid_line(chart: PartialChart, table: TableLayout, line: Line) -> tuple[Line, list[str]]:
@@ -277,8 +283,8 @@ def _fields(table: TableLayout, line: Line) -> _Fields | None:
     fields = {name: [line.at(position) for position in positions] for name, positions in table.fields.items()}
     if table.pattern:
         parts = parts_of(table.pattern, line.at(table.key))
-        if parts is None:
-            return None
+        if parts is None:  # Among index plays, insurance has no up card.
+            return fields | {"row": [line.at(table.key)], "column": [""]} if "index" in fields else None
         for name, part in zip(PLACEHOLDER.findall(table.pattern), parts, strict=True):
             fields.setdefault(name, []).append(part)
     return fields
@@ -323,7 +329,7 @@ def _line_entries(
         column = None
         if table.has("column") or table.labels:
             column = _first(fields, "column") or _own(fields, "column", chart.labels.columns_of)
-        if column == "" and len(chart.labels.columns) == 1:
+        if column in ("", "any") and (len(chart.labels.columns) == 1 or _is_offer(chart, row)):
             column = None
         if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
             continue
@@ -347,6 +353,8 @@ def _line_entries(
             value=fields["value"][0] if "value" in fields else None,
             splits=flags["split"] in TRUE if "split" in flags else None,
             is_fallback=flags.get("can_double") in FALSE,
+            at_count=" ".join(fields["index"]) if "index" in fields else None,
+            otherwise=_first(fields, "otherwise"),
         )
 
 

@@ -1,7 +1,7 @@
 """From entries to the cells of a partial chart. In a table of values, that means ranking each cell's actions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from analyzer.strategies.reading.labels import undo_date
 from analyzer.strategies.reading.lines import EMPTY_CELLS, is_action_number, number_in
 from analyzer.strategies.reading.moves import as_number
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name, plan_in_words
+from analyzer.support.files.parts import MOST_NAMED
 
 
 class _Spelling(NamedTuple):
@@ -38,14 +39,14 @@ class _Spelling(NamedTuple):
 _Values = Mapping[Situation, Mapping[_Spelling, Mapping[Plan, float]]]
 
 
-def fill(chart: PartialChart, layout: ChartLayout, entries: Iterable[Entry]) -> None:
+def fill(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry]) -> None:
     """State each entry's play in the chart. What is wrong with any is added to the chart's problems."""
     given: dict[Situation, dict[_Spelling, dict[Plan, float]]] = defaultdict(lambda: defaultdict(dict))
     places: dict[Situation, str] = {}
     fallbacks: list[tuple[Situation, Plan, str]] = []
     is_numbered = True
     for entry in entries:
-        if not _is_understood(chart, entry):
+        if not _is_understood(chart, entry) or entry.at_count is not None:
             continue
         specific = _is_specific(chart, entry)
         is_numbered &= is_action_number(as_number(entry.action))
@@ -159,7 +160,7 @@ def _is_understood(chart: PartialChart, entry: Entry) -> bool:
     elif rows is None:
         chart.complain(entry.place, f"the row {entry.row!r} is not understood. Label it like {_example(chart)}.")
     elif entry.column is not None and not chart.labels.columns_of(entry.column):
-        known = ", ".join(list(chart.labels.columns.values())[:13])
+        known = ", ".join(list(chart.labels.columns.values())[:MOST_NAMED])
         chart.complain(entry.place, f"the column {entry.column!r} is not understood. Label it as one of {known}.")
     else:
         if undo_date(entry.row) and not chart.labels.own_rows(entry.row, chart.labels.blocks_named(entry.block)):

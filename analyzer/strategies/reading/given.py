@@ -31,12 +31,13 @@ from analyzer.strategies.reading.indices import carried_over, counted_play
 from analyzer.strategies.reading.inference.words import name_actions
 from analyzer.strategies.reading.lines import cell_text
 from analyzer.strategies.reading.lists import read_lines, sheet_of_lines, sheets_of_file
-from analyzer.strategies.reading.nested import data_sheet
+from analyzer.strategies.reading.nested import data_sheet, table_sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.recorded import at_recorded_table, recorded_table
 from analyzer.strategies.reading.tables import read_files, read_tables
 from analyzer.strategies.strategy import Recorded, Strategy, lists_of
 from analyzer.support.errors import ChartError
+from analyzer.support.files.frames import is_table, records_of
 from analyzer.support.files.parts import Only
 from analyzer.support.files.writing import FilePath
 
@@ -56,10 +57,11 @@ def read_strategy(
     save_layout: FilePath | None = None,
     splits: str = "best",
     may_mix: bool = False,
+    has_tags: bool = False,
 ) -> Strategy:
     """Any strategy that a user may give, as a plan for each cell or as lines. The arguments are as for `read_chart`.
 
-    Unless it `may_mix`, one that picks its actions by chance is refused.
+    Unless it `may_mix`, one that picks its actions by chance is refused. `has_tags` says that a count was given.
     """
     names, only = file_names(strategy), only or Only()
     shoe_for(game, None)
@@ -75,13 +77,14 @@ def read_strategy(
     files, sheets = read_files(names, layout, only) if names else ([], [])
     recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
     game, shoe = _table(game, recorded, shoe)
-    chart = PartialChart(game, shoe, ", ".join(names) or "The strategy", may_mix=may_mix)
-    if names:
-        plans, counted, layout = read_tables(chart, files, sheets, given=layout, save_to=save_layout)
-    elif (table := _as_table(chart, strategy)) is not None:
+    chart = PartialChart(game, shoe, ", ".join(names) or "The strategy", only, has_tags=has_tags, may_mix=may_mix)
+    if is_table(strategy):
+        files, sheets = [ChartFile("")], [table_sheet(records_of(strategy, with_index=True), chart.source)]
+    elif not names and (table := _as_table(chart, strategy)) is not None:
         refuse_fractions(chart, table)
-        sheet = data_sheet(table, chart.source)
-        plans, counted, layout = read_tables(chart, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
+        files, sheets = [ChartFile("")], [data_sheet(table, chart.source)]
+    if sheets:
+        plans, counted, layout = read_tables(chart, files, sheets, given=layout, save_to=save_layout)
     elif layout is not None or save_layout is not None:
         raise ChartError("A layout is for files and tables, and this strategy names its own cells. Leave it out.")
     else:
@@ -90,7 +93,7 @@ def read_strategy(
         counted = (
             carried_over(chart, plans, strategy.counted)
             if isinstance(strategy, Strategy)
-            else counted_play(chart, plans, ())
+            else counted_play(chart, plans)
         )
     return Strategy(
         game,

@@ -8,6 +8,8 @@ from analyzer.cards.tags import SYSTEMS_BY_SPELLING, usual_start
 from analyzer.engines.plans import Plan
 from analyzer.rules.steps import Situation
 from analyzer.strategies.deviations import CountedPlay, Deviation, are_consistent, written_deviations
+from analyzer.strategies.reading.entries import Entry
+from analyzer.strategies.reading.index_plays import listed_deviations
 from analyzer.strategies.reading.lines import Sheet
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name
 from analyzer.support.errors import AnalyzerError, ChartError, counted
@@ -30,9 +32,14 @@ _START = re.compile(rf"(?<!\S)start(?: ?[:=]\s?|\s)({_TAG})")
 _ROUNDING = re.compile(r"(?<!\S)rounding(?: ?[:=]\s?|\s)(?:round(?:ed)? (?:to )?(?:the )?)?(\w+)")
 
 
-def counted_play(chart: PartialChart, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
-    """The indices in the chart's cells, with the count that its remarks name. None if it has no indices."""
+def counted_play(
+    chart: PartialChart, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet] = (), entries: Sequence[Entry] = ()
+) -> CountedPlay | None:
+    """The indices in the chart's cells or entries, with the count that its remarks name. None if it has none."""
     deviations = {cell: found for cell in plans if (found := _deviations(chart, cell, plans))}
+    for cell, found in listed_deviations(chart, plans, entries).items():
+        if deviations.setdefault(cell, found) != found:
+            chart.complain("", f"{cell_name(cell)} has other indices in its cell than in the list. Give them once.")
     chart.raise_problems()
     for cell in plans:  # A pair that is played by its total takes that row's indices too.
         if chart.defers(cell) and cell not in deviations and (ordinary := chart.cells.ordinary(cell)) in deviations:

@@ -15,11 +15,12 @@ from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import SHARED_TITLE
 from analyzer.strategies.chart_layout import SURRENDER
 from analyzer.strategies.names import WrittenLabels, plain, spellings
+from analyzer.strategies.reading.thresholds import (
+    WORDS_OF_A_SENTENCE,
+)
 from analyzer.support.errors import CardError
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-#: A longer heading is a sentence, which may well mention splits or soft totals without being their title.
-_MOST_WORDS_IN_A_TITLE = 4
 
 
 @lru_cache(4096)
@@ -123,7 +124,7 @@ class Labels:
         if self.blocks_named(heading):
             return heading
         short = heading.partition("(")[0]
-        if len(short.split()) > _MOST_WORDS_IN_A_TITLE:
+        if len(short.split()) >= WORDS_OF_A_SENTENCE:
             return ""
         return " ".join(filter(None, [kind_named(heading), SURRENDER if SURRENDER in short else ""]))
 

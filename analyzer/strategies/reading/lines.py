@@ -6,6 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from analyzer.strategies.names import BORDER, plain
+from analyzer.strategies.reading.thresholds import (
+    LONGEST_CELL,
+)
 from analyzer.support.errors import ChartError
 from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 
@@ -17,8 +20,6 @@ RETURN, EDGE, PAYS, KEY = "Return with this list", "House edge with this list", 
 AS_A_GRID = "as a grid"
 LIST_HEADINGS = ("No.", "Play the first line that fits", "Example")
 _APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS, INDICES))
-#: No label or action is longer, so patterns are never run on more than this.
-_LONGEST_CELL = 200
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+\(([^()]*)\))")
 #: Text that `plain` would leave as it is. Most cells are such, and this test is much quicker.
 _ALREADY_PLAIN = re.compile(r"-?[0-9]+\.[0-9]*[1-9]|(?:[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?)?")
@@ -95,8 +96,8 @@ class Sheet(NamedTuple):
 def cell_text(value: object) -> str:
     """A value as the plain text of a cell, without numpy's wrapping."""
     text = "" if value is None else str(value)
-    if len(text) > _LONGEST_CELL:
-        cell = _CutShort(cell_text(text[:_LONGEST_CELL]))
+    if len(text) > LONGEST_CELL:
+        cell = _CutShort(cell_text(text[:LONGEST_CELL]))
         cell.whole = plain(text)
         return cell
     if _ALREADY_PLAIN.fullmatch(text):

@@ -29,6 +29,7 @@ from analyzer.strategies.reading.lines import (
 )
 from analyzer.strategies.reading.recorded import is_title
 from analyzer.strategies.reading.sources import read_sheets
+from analyzer.strategies.reading.thresholds import SHORTEST_WRAPPED_LINE
 from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import split_lines
 from analyzer.support.files.parts import Only
@@ -41,8 +42,6 @@ _COLUMNS = ("list", "number", "words", "example")
 _WIDEST_LINE = 7
 #: How our paragraphs start, an exception among them.
 _PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|table|rules): |(?:- )?line \d+(?: \(.*\))?: ")
-#: A line of a paragraph that goes on has at least this many characters.
-_SHORTEST_WRAPPED_LINE = 70
 #: The rows in which a stored chart records its table.
 _ABOUT = re.compile(
     rf"(?i){ABOUT}|{DEPARTURES}|item value|(?:{VERSION_KEY}|game|ev|optimal_ev) \S+|shoe \d.*|table .+|rule .+=.+"
@@ -172,7 +171,7 @@ def _end_of_paragraph(rows: Sequence[Line], start: int) -> int:
         text = rows[at].remark
         if text.endswith("."):
             end = at + 1
-        if len(text) < _SHORTEST_WRAPPED_LINE or rows[at].number != rows[start].number + at - start:
+        if len(text) < SHORTEST_WRAPPED_LINE or rows[at].number != rows[start].number + at - start:
             break
     return end
 

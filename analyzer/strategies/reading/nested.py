@@ -10,20 +10,16 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
+from analyzer.strategies.reading.thresholds import (
+    SEVERAL,
+    WIDEST_RECORD,
+)
 from analyzer.support.errors import AnalyzerError, ChartError
 from analyzer.support.files.records import KeyPath, TooDeepError, flatten, is_list, records_from_columns
-from analyzer.support.limits import MOST_CHART_LINES, MOST_NESTING
+from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES, MOST_NESTING
 
 #: Of our own charts. Layouts have versions of their own.
 _NEWEST_VERSION = 1
-#: A mapping with more values than this is a table, and not one record of a table.
-_WIDEST_RECORD = 40
-#: Records may each have other keys. Their header is cut off here, which is far past the columns of any chart.
-_MOST_KEYS = 10 * _WIDEST_RECORD
-#: A grid's row has a cell for each of 13 ranks at most, so a longer list is a column of a table.
-_WIDEST_GRID = 13
-#: A list of this few words is one cell: a move and its fallbacks.
-_LONGEST_PLAN = 4
 _NAMES_AN_ACTION = re.compile(r"action|move|decision|best|policy")
 
 #: A line's place and its values.
@@ -153,7 +149,7 @@ def _walk_list(value: Sequence[Any], path: KeyPath) -> Iterator[Placed]:
         yield from ((_place((*path, at)), [*path, bool(at), action]) for at, action in enumerate(value))
     elif not any(map(_is_nested, value)):
         yield _place(path), [*path, *_as_cells(value)]
-    elif all(isinstance(item, Mapping) and len(_flat(item)) <= _WIDEST_RECORD for item in value):
+    elif all(isinstance(item, Mapping) and len(_flat(item)) <= WIDEST_RECORD for item in value):
         yield from _records(value, path)
     else:
         # The rows of a grid need no numbers, but in a deeper array they are totals and up cards.
@@ -178,7 +174,7 @@ def _is_by_usable_ace(value: Sequence[object], path: KeyPath) -> bool:
 def _records(records: Sequence[Mapping[Any, Any]], path: KeyPath) -> Iterator[Placed]:
     """A header of the records' keys, which has no place, and then a line for each record."""
     flat = list(map(_flat, records))
-    keys = list(dict.fromkeys(key for record in flat for key in record))[:_MOST_KEYS]
+    keys = list(dict.fromkeys(key for record in flat for key in record))[: MOST_CHART_COLUMNS + 1]  # Enough to refuse.
     yield "", [*[""] * len(path), *(key[-1] for key in keys)]
     for at, record in enumerate(flat, 1):
         yield _place(path, at if len(flat) > 1 else 0), [*path, *map(record.get, keys)]
@@ -198,20 +194,18 @@ def _a_column_for_each_item(path: KeyPath, items: Sequence[Any]) -> dict[KeyPath
 
 def _describes_one_cell(value: Mapping[Any, Any]) -> bool:
     """Whether a mapping is one record that names an action, as {"action": "hit", "ev": -0.5} is."""
-    if len(value) >= _WIDEST_RECORD:
-        return False
     has_action = any(
         _NAMES_AN_ACTION.search(str(key).lower()) and not _is_nested(inner) for key, inner in value.items()
     )
-    return has_action and len(_flat(value)) <= _WIDEST_RECORD
+    return has_action and len(_flat(value)) <= WIDEST_RECORD
 
 
 def _is_table_by_columns(value: Mapping[Any, Any]) -> bool:
-    """Whether each key heads a column, as pandas writes them: a long list, or a mapping from row numbers."""
+    """Whether each key heads a column, as pandas writes them: a list longer than a grid's row, or by row number."""
     columns = list(value.values())
-    if not 1 < len(columns) <= _WIDEST_RECORD:
+    if not 1 < len(columns) <= WIDEST_RECORD:
         return False
-    if not all(_is_nested(column) and len(column) == len(columns[0]) > _WIDEST_GRID for column in columns):
+    if not all(_is_nested(column) and len(column) == len(columns[0]) > Kinds.RANKS.value for column in columns):
         return False
     row_numbers = list(map(str, range(len(columns[0]))))
     if not all(is_list(column) or list(map(str, column)) == row_numbers for column in columns):
@@ -221,7 +215,7 @@ def _is_table_by_columns(value: Mapping[Any, Any]) -> bool:
 
 def _as_cells(items: Sequence[object]) -> list[object]:
     """A list's items as cells. A few words are one cell, "double / hit", since they are a move and its fallbacks."""
-    is_plan = len(items) <= _LONGEST_PLAN and all(isinstance(item, str) for item in items)
+    is_plan = len(items) < SEVERAL and all(isinstance(item, str) for item in items)
     return [" / ".join(map(str, items))] if is_plan else list(items)
 
 

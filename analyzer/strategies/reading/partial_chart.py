@@ -26,9 +26,10 @@ from analyzer.strategies.reading.lines import is_action_number
 from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS, MoveReader
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
 from analyzer.support.errors import ChartError, argument
+from analyzer.support.files.parts import Only
 
-#: How many problems a refusal lists.
-_MOST_PROBLEMS = 5
+#: What to do about a cell that is given twice.
+CONFLICT = "Give each cell once, under the title of its block."
 
 
 class _Statement(NamedTuple):
@@ -38,6 +39,14 @@ class _Statement(NamedTuple):
     place: str
     #: Of two statements for a cell the more specific stands: a row for one stage beats a row for all.
     specific: bool = True
+
+
+class Problem(NamedTuple):
+    """What is wrong and what to do about it, with the place in the file and the cell, where it has those."""
+
+    place: str
+    text: str
+    cell: Situation | None
 
 
 def plan_in_words(plan: Plan) -> str:
@@ -58,8 +67,10 @@ class PartialChart:
     the user is told, and `complain` of what is wrong. `finish` gives the plans, or one refusal with the problems.
     """
 
-    def __init__(self, game: Game, shoe: Shoe, source: str, *, may_mix: bool = False) -> None:
+    def __init__(self, game: Game, shoe: Shoe, source: str, only: Only, *, has_tags: bool, may_mix: bool) -> None:
         self.game, self.shoe, self.source = game, shoe, source
+        #: What else the user has said: the names of the parts to read, and whether he gave a count to play by.
+        self.only, self.has_tags = only, has_tags
         #: Whether play may be picked by chance; and by cell, where it is, each move's chance.
         self.may_mix, self.mixes = may_mix, dict[Situation, Mapping[str, Fraction]]()
         self._solved = engine_for(game).solve(shoe, exact=False)
@@ -80,15 +91,13 @@ class PartialChart:
         self.possible = self._solved.possible
         #: What has been assumed, a sentence each.
         self.readings: list[str] = []
-        self.problems: list[str] = []
-        #: Some cell is given twice, and differently.
-        self.has_conflicts = False
+        self.problems: list[Problem] = []
         self._phrases: dict[str, Plan | None] = {}
         self._statements: dict[Situation, _Statement] = {}
         self._surrenders: set[Situation] = set()
         self._fallen_back: set[Situation] = set()
         #: By cell: the symbol that was written there; and for an empty cell, its place.
-        self._written: dict[Situation, str] = {}
+        self.written: dict[Situation, str] = {}
         self._blanks: dict[Situation, str] = {}
         #: By cell: its text and its place, if it has indices.
         self.indexed: dict[Situation, tuple[str, str]] = {}
@@ -98,10 +107,8 @@ class PartialChart:
         if reading not in self.readings:
             self.readings.append(reading)
 
-    def complain(self, place: str, problem: str) -> None:
-        """Add a problem to the refusal. Of several in a row at one place, only the first is kept."""
-        if not (place and any(earlier.startswith(f"{place}: ") for earlier in self.problems[-1:])):
-            self.problems.append(f"{place}: {problem}" if place else problem)
+    def complain(self, place: str, problem: str, cell: Situation | None = None) -> None:
+        self.problems.append(Problem(place, problem, cell))
 
     @contextmanager
     def trial(self) -> Iterator[None]:
@@ -147,20 +154,25 @@ class PartialChart:
 
     @property
     def best(self) -> Mapping[Situation, Plan]:
-        """Our own basic strategy. It serves only to notice that a file does not follow a custom."""
+        """Our own basic strategy. Beside a file's cells, it serves only to notice that they break a custom."""
         return _basic_strategy(self.game, self.shoe)
+
+    def take_ours(self) -> None:
+        self.note("There are only index plays, so the chart that they change is our own.")
+        self._statements = {cell: _Statement(plan, "") for cell, plan in self.best.items()}
 
     def write(self, cell: Situation, symbol: str, place: str, *, specific: bool = True) -> None:
         """State a cell by its symbol, which is at `place` in the file."""
         if symbol in ("", CANNOT_ARISE):
             self._blanks[cell] = place
-        elif (plan := self.read(cell, symbol)) is not None:
-            self._written[cell] = symbol
+            return
+        self.written.setdefault(cell, symbol)
+        if (plan := self.read(cell, symbol)) is not None:
             self._keep_indices(cell, symbol, place, specific)
             self.set(cell, plan, place, specific=specific)
         else:
             allowed = ", ".join(self.cells.moves(cell))
-            self.complain(place, f"{symbol!r} is no action for {cell_name(cell)}, which allows {allowed}.")
+            self.complain(place, f"{symbol!r} is no action for {cell_name(cell)}, which allows {allowed}.", cell)
 
     def _keep_indices(self, cell: Situation, symbol: str, place: str, specific: bool) -> None:
         """Keep a cell's text, for its indices to be read later. A cell that is given twice must have the same ones."""
@@ -201,16 +213,12 @@ class PartialChart:
         """State a cell's plan. A `specific` statement beats one that is not, and two of the same sort must agree."""
         earlier = self._statements.get(cell)
         if earlier and earlier.specific == specific and earlier.plan != plan:
-            self.has_conflicts = True
             where = f"at {earlier.place}" if earlier.place else "earlier"
-            blocks = "hard, soft, pairs" if self.holding(cell) else ", ".join(self.labels.blocks.values())
-            self.complain(
-                place,
-                f"{cell_name(cell)} says {plan_in_words(plan)}, but {where} it says {plan_in_words(earlier.plan)}. "
-                f"Label each block ({blocks}) and give each cell once.",
-            )
+            said = f"{cell_name(cell)} says {plan_in_words(plan)}, but {where} it says {plan_in_words(earlier.plan)}"
+            self.complain(place, f"{said}. {CONFLICT}", cell)
         elif not earlier or (specific and not earlier.specific):
             self._statements[cell] = _Statement(plan, place, specific)
+            self.written.setdefault(cell, plan[0] if plan else "no")
 
     def fall_back(self, cell: Situation, plan: Plan, place: str) -> None:
         """State what a hand that may not double does. Call it after stating what the other hands of the cell do."""
@@ -246,7 +254,7 @@ class PartialChart:
     def finish(self) -> dict[Situation, Plan]:
         """The plan of every cell that is stated or goes without saying. Refuses if play can come to any other."""
         if not self._statements and not self.problems:
-            raise ChartError(self.no_chart())
+            self.complain("", self.no_chart("it"))
         plans: dict[Situation, Plan] = {}
         for cell in sorted(self.cells.keys, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell.labels))):
             if self.can_arise(cell) and (plan := self._plan(cell, plans)) is not None:
@@ -261,17 +269,19 @@ class PartialChart:
         return self.cells.ordinary(cell) is not None or cell.block in self.conventions.special_blocks
 
     def raise_problems(self) -> None:
-        """Refuse the chart, if anything has been complained of."""
-        if shown := list(dict.fromkeys(self.problems)):
-            more = f" And {len(shown) - _MOST_PROBLEMS} more." if len(shown) > _MOST_PROBLEMS else ""
-            raise ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
+        """Refuse the chart for the first thing that was complained of, since the others may only follow from it."""
+        for place, text, _ in self.problems[:1]:
+            raise ChartError(": ".join(filter(None, [self.source, place, text])))
 
-    def no_chart(self, name: str = "") -> str:
-        """The message for a file in which no chart was found."""
+    def no_chart(self, name: str, why: str = "") -> str:
+        """The problem of a file in which no chart was found."""
         writer = argument('save(chart(game), "chart.csv")', f"analyzer chart {self.game.name} --format csv")
+        way_out = "Write a line for each cell under the header hand,upcard,action"
+        saving = argument("save_layout=PATH", "--save-layout FILE")
         return (
-            f"{name or self.source} holds no chart for {self.game.name}. It needs a header of columns and labelled "
-            f"rows, as `{writer}` writes, or a line for each hand and up card."
+            f"{name} holds no chart for {self.game.name}{why}. "
+            f"{way_out if self.is_by_totals else f'Start from what `{writer}` writes'}, or describe it in a layout: "
+            f"save one ({saving}), fill it in, and give it with {argument('layout')}."
         )
 
     def _plan(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
@@ -291,7 +301,8 @@ class PartialChart:
         if not plan and (ordinary := self.cells.ordinary(cell)):
             self.note("A pair that is not split is played by the row of its total.")
             if ordinary not in plans:
-                self._name_missing([ordinary])
+                row = self.labels.cells[ordinary.block, ordinary.row].values()
+                self._name_missing(each for each in row if each not in plans)
                 return None
             plan = plans[ordinary]
         surrender = self.names[ActionRole.SURRENDER]
@@ -307,12 +318,13 @@ class PartialChart:
         return None not in self.cells.picks(cell, plan).values()
 
     def _complain_of_gap(self, cell: Situation, plan: Plan, place: str) -> None:
-        allowed, word = ", ".join(self.cells.moves(cell)), self._written.get(cell)
-        advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
+        allowed, word = ", ".join(self.cells.moves(cell)), self.written.get(cell)
+        advice = f" Change it, or give {word!r} a meaning in a key line." if place else ""
         self.complain(
             place,
             f"{cell_name(cell)} says {plan_in_words(plan)}, which does not cover the hands there. "
             f"They allow {allowed}.{advice}",
+            cell,
         )
 
     def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:
@@ -389,9 +401,11 @@ class PartialChart:
         return (self.cells.decisions[key].situation for key in self._solved.reached(self.cells.policy(plans)))
 
     def _name_missing(self, cells: Iterable[Situation]) -> None:
-        """Complain that these cells have no action, a row at a time."""
-        missing: dict[tuple[str, str, str], list[str]] = {}
-        for cell in sorted(set(cells), key=lambda cell: [*map(natural_order, cell.labels)]):
-            missing.setdefault((self._blanks.get(cell, ""), cell.block, cell.row), []).append(cell.column)
-        for (place, block, row), columns in missing.items():
-            self.complain(place, f"{block} {row} has no action against {', '.join(columns)}. Fill it in.")
+        """Complain of the first row among these cells that have no action, or of its block if that has none at all."""
+        missing = sorted(set(cells), key=lambda cell: [*map(natural_order, cell.labels)])
+        for first in missing[:1]:
+            columns = ", ".join(cell.column for cell in missing if cell.labels[:2] == first.labels[:2])
+            problem = f"{first.block} {first.row} has no action against {columns}. Fill it in."
+            if not any(cell.block == first.block for cell in (*self._statements, *self._blanks)):
+                problem = f"it has no rows for {first.block}, such as {first.row}. Add them, or give their file too."
+            self.complain(self._blanks.get(first, ""), problem, first)

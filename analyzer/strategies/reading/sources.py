@@ -11,6 +11,11 @@ from typing import Any
 from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_texts, require_few
 from analyzer.strategies.reading.nested import check_version, data_sheet, table_sheet
+from analyzer.strategies.reading.thresholds import (
+    LONGEST_SYMBOL,
+    SHORTEST_WRAPPED_LINE,
+    WORDS_OF_A_SENTENCE,
+)
 from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import SPACES, sniff_separator, split_lines
 from analyzer.support.files.frames import parquet_records
@@ -28,10 +33,6 @@ _AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
 _BETWEEN_CELLS = re.compile(r"[\t|]|  |[,;][^\s\d]")
 #: A line like "Insurance: never." stands by itself.
 _STARTS_WITH_A_LABEL = re.compile(r"[A-Z]\w*: ")
-#: Prose that goes on in the next line has filled at least this many characters of this one.
-_SHORTEST_WRAPPED_LINE = 70
-#: A line of prose has this many words that are too long to be a chart's symbols.
-_FEWEST_WORDS_OF_PROSE, _LONGEST_SYMBOL = 5, 3
 #: Dashes under each column. They settle the separator, however many commas the pairs and the key have.
 _UNDER_SPACED_HEADERS = re.compile(r" *-+(?: +--+)+\s*")
 _UNDER_MARKDOWN_HEADERS = re.compile(r"\|(?: ?:?-+:? ?\|){2,}\s*")
@@ -169,7 +170,7 @@ def _sentences(lines: Sequence[str]) -> Iterator[range]:
             yield range(start, number + 1)
         if not line or line.endswith("."):
             start = number + 1
-        elif len(line) < _SHORTEST_WRAPPED_LINE:
+        elif len(line) < SHORTEST_WRAPPED_LINE:
             start = None
 
 
@@ -188,7 +189,7 @@ def _find_separator(lines: Sequence[str], sentences: Sequence[range]) -> str:
 
 
 def _is_wordy(line: str) -> bool:
-    return sum(len(word) > _LONGEST_SYMBOL and word.isalpha() for word in line.split()) >= _FEWEST_WORDS_OF_PROSE
+    return sum(len(word) > LONGEST_SYMBOL and word.isalpha() for word in line.split()) >= WORDS_OF_A_SENTENCE
 
 
 def _parse(text: str, name: str) -> Any:

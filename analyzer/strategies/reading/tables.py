@@ -1,4 +1,4 @@
-"""Reading files and tables from start to end, and the advice that a refusal ends with."""
+"""Reading files and tables from start to end."""
 
 import os
 from collections.abc import Sequence
@@ -14,13 +14,13 @@ from analyzer.strategies.reading.entries import all_entries, header_of, lines_of
 from analyzer.strategies.reading.filling import fill
 from analyzer.strategies.reading.indices import counted_play
 from analyzer.strategies.reading.inference.inferring import infer_layout
-from analyzer.strategies.reading.inference.words import key_line
 from analyzer.strategies.reading.lines import Sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.refusal import refusal
 from analyzer.strategies.reading.sources import read_sheets
-from analyzer.support.errors import ChartError
-from analyzer.support.files.layouts import OPEN, nearest_layout, save_layout_text
-from analyzer.support.files.parts import Only
+from analyzer.support.errors import ChartError, argument, first_few
+from analyzer.support.files.layouts import OPEN, save_layout_text
+from analyzer.support.files.parts import MOST_NAMED, Only
 from analyzer.support.files.writing import FilePath
 
 #: The plan of each cell, any indices, and the layout that was followed.
@@ -70,18 +70,20 @@ def read_tables(
             _check_table(chart, table, sheets, f"Table {number} of the layout")
     made_for = next((sheet.made_for for sheet in sheets if sheet.made_for not in ("", chart.game.name)), "")
     reasons, chart.readings = chart.readings, []
+    saved = "" if save_to is None else _save(layout, save_to)
     try:
         chart.raise_problems()
-        fill(chart, layout, all_entries(chart, layout, sheets))
+        fill(chart, layout, entries := all_entries(chart, layout, sheets))
+        if entries and all(entry.at_count is not None for entry in entries):
+            chart.take_ours()
         plans = chart.finish()
-        counted = counted_play(chart, plans, sheets)
+        counted = counted_play(chart, plans, sheets, entries)
     except ChartError as error:
         if made_for:
             raise ChartError(
                 f"{chart.source} is a chart for {made_for}. Name that game, or give another chart."
             ) from None
-        advice = " Fix the file, or its layout." if given else _advice(chart, layout, sheets, save_to)
-        raise ChartError(f"{error}{advice}") from None
+        raise refusal(chart, layout, sheets, str(error), saved) from None
     about_the_layout = [
         *dict.fromkeys(note for sheet in sheets for note in sheet.notes),
         *describe_tables(layout, sheets),
@@ -91,8 +93,6 @@ def read_tables(
     if made_for:
         about_the_layout.append(f"The file was made for {made_for}.")
     chart.readings = about_the_layout + chart.readings
-    if save_to is not None:
-        save_layout_text(_layout_text(layout, save_to), save_to)
     return plans, counted, layout
 
 
@@ -112,24 +112,15 @@ def _check_table(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet
         raise ChartError(f"{name} has its headers in another order than the file. Fix them, or take out header_line.")
 
 
-def _advice(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet], save_to: FilePath | None) -> str:
-    """What to add to a refusal when the layout was inferred: how to give a key, and which lines of it to fill in."""
-    if not layout.files[0].name and save_to is None:  # A table in memory is fixed in Python.
-        return ""
-    key = ""
-    if OPEN in layout.actions.values() and not any(sheet.nested for sheet in sheets):
-        line = key_line(chart, layout, all_entries(chart, layout, sheets))
-        key = f" To give symbols a meaning, add a key line to the file, such as `{line}`, if that is what they mean."
-    if chart.has_conflicts and len(layout.tables) > 1:
-        key += " A table that is no part of the chart can be deleted, from the file or from its layout."
-    return f"{key} {nearest_layout(_layout_text(layout, save_to), ['lines', 'block'], save_to)}"
-
-
-def _layout_text(layout: ChartLayout, path: FilePath | None) -> str:
-    """The layout as TOML, to be saved at `path`. It names its files from there, so that it can stand for the chart."""
+def _save(layout: ChartLayout, path: FilePath) -> str:
+    """Write the layout, naming its files from there so that it can stand for them. Gives the advice for a refusal."""
     files = list(layout.files)
     for at, file in enumerate(files):
         with suppress(ValueError):  # There is no relative path to another drive.
-            if path is not None and file.name:
+            if file.name:
                 files[at] = file._replace(name=Path(os.path.relpath(file.name, Path(path).parent)).as_posix())
-    return str(layout.but(files=tuple(files)))
+    save_layout_text(text := str(layout.but(files=tuple(files))), path)
+    lines = enumerate((line.partition(" = ") for line in text.splitlines()), 1)
+    left = [f"{at} ({key})" for at, (key, _, value) in lines if value.lstrip("[").startswith(f'"{OPEN}"')]
+    what = f"fill in line {first_few(left, MOST_NAMED)} of" if left else "correct"
+    return f" Or {what} {path}, and give it with {argument('layout')}."

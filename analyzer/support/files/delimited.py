@@ -30,7 +30,7 @@ def sniff_separator(lines: Sequence[str]) -> str:
     dialects = {SimpleDialect(mark, '"', ""): mark for mark in MARKS if mark in sample}
     dialects[SimpleDialect(" ", '"', "")] = SPACES
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample or " ", list(dialects))
-    return dialects[max(dialects, key=lambda dialect: scores[dialect].Q or 0)]
+    return dialects[ConsistencyDetector.get_best_dialects(scores)[0]]
 
 
 def split_lines(lines: Sequence[str], separator: str, name: str, first: int = 1) -> list[Row]:

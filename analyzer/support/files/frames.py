@@ -25,9 +25,9 @@ def columns_of(table: Any) -> dict[Any, list[Any]]:
     return {each.name: _with_none(each) if each.null_count() else each.to_list() for each in columns}
 
 
-def records_of(table: Any) -> Iterator[dict[Any, Any]]:
-    """A table's rows, each by the names of the columns."""
-    columns = columns_of(table)
+def records_of(table: Any, *, with_index: bool = False) -> Iterator[dict[Any, Any]]:
+    """A table's rows, each by the names of the columns. `with_index` puts pandas' labels of the rows first, as ""."""
+    columns = ({"": list(table.index)} if with_index and hasattr(table, "index") else {}) | columns_of(table)
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 

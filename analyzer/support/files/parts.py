@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from analyzer.support.errors import CallError, FileError, argument, first_few, plain_name
 
-#: How many of a file's parts a message names.
-_MOST_NAMED = 12
+#: How many parts, rows or words a message names, so that it fits a screen.
+MOST_NAMED = 12
 
 
 class Only:
@@ -23,7 +23,7 @@ class Only:
         parts, picked = list(parts), set[str]()
         self._offered += parts
         for name in self.names:
-            if found := {name} & {*parts} or {part for part in parts if plain_name(part) == plain_name(name)}:
+            if found := {name} & {*parts} or {part for part in parts if _key(part) == _key(name)}:
                 picked |= found
                 self._taken.add(name)
         return [part for part in parts if part in picked]
@@ -35,8 +35,12 @@ class Only:
             raise FileError(f"No file here has a sheet or a chart {name!r} for {argument('only')} to pick. {way_out}")
 
 
+def _key(name: str) -> tuple[bool, str]:
+    return name.startswith("-"), plain_name(name)  # A count of -3 is not one of 3.
+
+
 def listed(parts: Iterable[str]) -> str:
-    return first_few([repr(part) for part in dict.fromkeys(parts)], _MOST_NAMED)
+    return first_few([repr(part) for part in dict.fromkeys(parts)], MOST_NAMED)
 
 
 def how_to_pick(parts: Iterable[str]) -> str:

@@ -11,12 +11,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from analyzer.support.errors import FileError
-from analyzer.support.limits import MOST_COLUMNS, MOST_LINE_LENGTH, MOST_NESTING
+from analyzer.support.limits import MOST_COLUMNS, MOST_LINE_LENGTH, MOST_NESTING, MOST_SEATS
 
-#: The header is made of the keys of the first so many records.
-_RECORDS_FOR_HEADER = 2000
-#: A list must be this long to be taken for the records. A shorter one may be one record's cards or seats.
-_FEWEST_RECORDS = 8
 #: How numpy wraps a value when it prints one: np.True_, np.int64(5), array([1, 2]).
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+(?=\())|\barray(?=\()")
 #: Skips to the next bracket that is outside quotes. It never backtracks, so the time is linear in the text.
@@ -91,6 +87,7 @@ def records_within(values: list[Any]) -> list[Any]:
     """The records of a JSON document, from the values that `parse_values` found in it.
 
     They may be a list, a table by columns, the values of a mapping, or a list under one key beside some settings.
+    A list that could be one round's seats is not taken for them.
     """
     if len(values) != 1 or not isinstance(values[0], list | tuple | dict):
         return values
@@ -105,9 +102,9 @@ def records_within(values: list[Any]) -> list[Any]:
         if all(each.keys() & inner[0].keys() for each in inner):
             return inner
     longest: list[Any] = max((each for each in inner if _is_list_of_records(each)), key=len, default=[])
-    if longest and (len(longest) >= _FEWEST_RECORDS or len(longest[0]) >= len(document)):
+    if longest and (len(longest) > MOST_SEATS or len(longest[0]) >= len(document)):
         return list(longest)
-    are_columns = all(isinstance(each, list) and len(each) == len(inner[0]) >= _FEWEST_RECORDS for each in inner)
+    are_columns = all(isinstance(each, list) and len(each) == len(inner[0]) > MOST_SEATS for each in inner)
     return records_from_columns(document) if len(inner) > 1 and are_columns else values
 
 
@@ -121,10 +118,10 @@ def records_from_columns(table: Mapping[Any, Any]) -> list[dict[Any, Any]]:
     return [{name: column.get(row) for name, column in columns.items()} for row in rows]
 
 
-def record_rows(records: Iterator[tuple[int, Any]], name: str) -> Iterator[Row]:
-    """A header of the keys, as line 0, and then each numbered record's values. A nested key is a path with dots."""
+def record_rows(records: Iterator[tuple[int, Any]], name: str, first: int) -> Iterator[Row]:
+    """The keys of the `first` so many records, as line 0, then each record's values. Dots join nested keys."""
     flat = ((line, _flat_for_rows(record, name) if is_record(record) else record) for line, record in records)
-    head = list(islice(flat, _RECORDS_FOR_HEADER))
+    head = list(islice(flat, first))
     paths = list(dict.fromkeys(path for _, record in head if isinstance(record, dict) for path in record))
     if paths:
         yield Row(0, [".".join(map(str, path)) for path in paths[: MOST_COLUMNS + 1]])

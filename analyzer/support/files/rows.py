@@ -24,17 +24,16 @@ from analyzer.support.files.records import (
 from analyzer.support.files.streams import PARQUET, WORKBOOK, Stream, is_file
 from analyzer.support.files.workbooks import Sheets, Workbook
 from analyzer.support.limits import MOST_COLUMNS
+from analyzer.support.numbers import most
 
-#: The most rows that are looked at before the rest is read.
+#: How many of the first rows are looked at, for the format and the header, before the rest is read.
 HEAD = 2000
-#: What is read at a time: rows, or characters of text.
+#: What is read at a time: rows, or characters of text. They bound the memory, and change no result.
 BATCH, BLOCK = 4000, 2_000_000
 #: A line that is one printed list or tuple: "[10, 6, -1],".
 _BRACKETED = re.compile(r"(?m)^[ \t]*[\[(]([^\[(\n]*)[\])],?[ \t]*$")
 #: A printed list or tuple within a line.
 _LIST = re.compile(r"(?m)\[\[.*?(?:\]\]|$)|\[[^][\n]*\]|\([^(),\n]*,[^()\n]*\)")
-#: How many of the first lines a text's format is told from.
-_LINES_FOR_FORMAT = 500
 
 
 class Source:
@@ -109,19 +108,19 @@ class Source:
             self._open_lines(stream.text())
 
     def _open_records(self, records: Iterable[Any]) -> None:
-        self._rows = record_rows(enumerate(records, 1), self.name)
+        self._rows = record_rows(enumerate(records, 1), self.name, HEAD)
 
     def _open_lines(self, text: IO[str]) -> None:
         """Tell the format from the start of the text: one JSON document, JSON Lines or delimited text."""
         start = text.read(BLOCK)
-        filled = [line.strip() for line in start.split("\n", _LINES_FOR_FORMAT)[:_LINES_FOR_FORMAT] if line.strip()]
+        filled = [line.strip() for line in start.split("\n", HEAD)[:HEAD] if line.strip()]
         if _is_one_document(filled):
             require_shallow(start, self.name)
             self._open_document(start + text.read())
             return
         blocks = text_blocks(start, text, BLOCK, self.name)
         blocks = chain(list(islice(blocks, 1)), blocks)  # It is checked before its lines are looked at.
-        if _mostly([line.startswith("{") for line in filled]):
+        if most(line.startswith("{") for line in filled):
             lines = (line for _, block in blocks for line in block.split("\n")[:-1])
             self.form = "JSON Lines"
             self._open_records(parse_record(line, self.name) for line in lines)
@@ -137,7 +136,7 @@ class Source:
         self._open_records(records_within(values))
 
     def _open_text(self, blocks: Iterator[tuple[int, str]], filled: list[str]) -> None:
-        if _mostly([bool(_BRACKETED.fullmatch(line)) for line in filled]):
+        if most(bool(_BRACKETED.fullmatch(line)) for line in filled):
             blocks = ((first, _BRACKETED.sub(r"\1", block)) for first, block in blocks)
         elif any(map(_LIST.search, filled)) and not any('"' in line for line in filled):
             # Lists that were printed without quotes must not be cut at their commas.
@@ -159,8 +158,4 @@ def _is_one_document(lines: list[str]) -> bool:
         return bool(re.match(r"\{|\[\s*[\[{]", lines[0]))
     if not lines or not re.match(r"\{|\[\s*(\{|$)", lines[0]):
         return False
-    return lines[0].startswith("[") or not _mostly([line.startswith("{") and "}" in line for line in lines])
-
-
-def _mostly(tests: list[bool]) -> bool:
-    return 2 * sum(tests) > len(tests)
+    return lines[0].startswith("[") or not most(line.startswith("{") and "}" in line for line in lines)

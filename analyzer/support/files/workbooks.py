@@ -76,10 +76,9 @@ class Workbook:
     def _open(self, data_only: bool) -> Any:
         from openpyxl.reader.excel import ExcelReader
 
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # It warns of styles and extensions that it drops.
-            reader = ExcelReader(io.BytesIO(self._content), read_only=True, data_only=data_only)
-            reader.read()
+        warnings.filterwarnings("ignore", module="openpyxl")  # As it reads, it warns of the styles that it drops.
+        reader = ExcelReader(io.BytesIO(self._content), read_only=True, data_only=data_only)
+        reader.read()
         return reader
 
 

@@ -23,7 +23,7 @@ _HIGH_ACE = 11
 _LOWEST_LABEL, _HIGHEST_LABEL = 2, 31
 #: With this many labels like 5,6, they are hands of two cards, and not lists of two totals.
 _FEWEST_HANDS_BY_CARDS = 8
-_AND_UP = r"\+|plus|up|(?:or|and|&) ?(?:more|up|over|above|higher|greater|better)"
+_AND_UP = r"\+|~|\.\.+|plus|up|(?:or|and|&) ?(?:more|up|over|above|higher|greater|better)"
 _AND_DOWN = r"-|(?:or|and|&) ?(?:less|under|below|lower|fewer|down)"
 _NO_DECISION = re.compile(r"(black ?jack|bj|natural|bust(ed)?)s?|2[2-9]\+|[3-9]\d")
 _NUMBER_WORDS = {
@@ -237,7 +237,7 @@ def _totals(label: str) -> range:
         return range(int(match[1] or match[2]), HIGHEST_TOTAL + 1)
     if match := re.fullmatch(rf"(?:>|over|above|more than) ?{number}", label):
         return range(int(match[1]) + 1, HIGHEST_TOTAL + 1)
-    if match := re.fullmatch(rf"{number} ?(?:{_AND_DOWN})|(?:<=|≤|up to|at most) ?{number}", label):
+    if match := re.fullmatch(rf"{number} ?(?:{_AND_DOWN})|(?:<=|≤|~|\.\.+|up to|at most) ?{number}", label):
         return range(_LOWEST_LABEL, int(match[1] or match[2]) + 1)
     if match := re.fullmatch(rf"(?:<|under|below|less than) ?{number}", label):
         return range(_LOWEST_LABEL, int(match[1]))

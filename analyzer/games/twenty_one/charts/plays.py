@@ -14,8 +14,8 @@ LOW_TOTALS = range(4, 17)
 HIGH_TOTALS = range(19, 22)
 #: The cards of the pairs that a chart may leave out.
 _NEVER_SPLIT = (5, TEN)
-#: By kind of hand: the total above which every hand stands, whatever the up card.
-_ALWAYS_STANDS_ABOVE = {HARD: 17, SOFT: 19}
+#: By kind of hand: the lowest total from which hands stand, whatever the up card.
+_STANDS_FROM = {HARD: 17, SOFT: 19}
 
 
 class Stated(NamedTuple):
@@ -61,7 +61,7 @@ def unstated_play(holding: Holding, stated: Stated, names: MoveNames) -> Assumpt
     low, high = min(stated.column), max(stated.column)
     if kind == HARD and total < low and _hits_below(low, stated, hit):
         return Assumption((hit,), f"Hard totals below {low} are not stated, and hit.")
-    if total > high >= _ALWAYS_STANDS_ABOVE[kind] and hit not in stated.column[high]:
+    if total > high >= _STANDS_FROM[kind] - 1 and (high < _STANDS_FROM[kind] or hit not in stated.column[high]):
         return Assumption((stand,), f"{kind.capitalize()} totals above {high} are not stated, and stand.")
     return None
 

@@ -47,7 +47,7 @@ def best_moves(chart: PartialChart, picks: CellSymbols) -> dict[str, Counter[str
     return tallies
 
 
-def agreeing(chart: PartialChart, picks: CellSymbols) -> CellSymbols:
+def _agreeing(chart: PartialChart, picks: CellSymbols) -> CellSymbols:
     """The cells whose symbols start with the best move. An unknown symbol is given the move that suits it best."""
     first_moves, best = {}, chart.best
     for symbol, tally in best_moves(chart, picks).items():
@@ -59,19 +59,22 @@ def agreeing(chart: PartialChart, picks: CellSymbols) -> CellSymbols:
 def _share_wrong(chart: PartialChart, picks: CellSymbols) -> float:
     """The share of these cells whose symbols do not start with the best move."""
     total = sum(tally.total() for tally in best_moves(chart, picks).values())
-    return 1 - len(agreeing(chart, picks)) / total if total else 1
+    return 1 - len(_agreeing(chart, picks)) / total if total else 1
+
+
+def bears_out(chart: PartialChart, first: CellSymbols, *others: CellSymbols) -> bool:
+    """Whether the first of several ways to read one table, which is the customary one, is beyond doubt.
+
+    Each other way must give the same cells, or play far worse: by `_CLEAR_MARGIN`, and half as many mistakes again.
+    """
+    rivals = [list(set(other)) for other in others if set(other) != set(first)]
+    wrong = _share_wrong(chart, list(set(first))) if rivals else 0
+    return all(_share_wrong(chart, rival) - wrong > max(_CLEAR_MARGIN, wrong / 2) for rival in rivals)
 
 
 def customary_reading(
     chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]
 ) -> TableLayout | None:
-    """The first of several ways to read one table, which is the customary one, or None if that is in doubt.
-
-    Each other way must give the same cells, or play far worse: by `_CLEAR_MARGIN`, and half as many mistakes again.
-    """
-    first, *others = (frozenset(cell_symbols(chart, usual_entries(chart, table, sheets))) for table in tables)
-    for other in set(others) - {first}:
-        wrong = _share_wrong(chart, list(first))
-        if _share_wrong(chart, list(other)) - wrong <= max(_CLEAR_MARGIN, wrong / 2):
-            return None
-    return tables[0]
+    """The first of several layouts of one table, if its cells bear it out."""
+    readings = (cell_symbols(chart, usual_entries(chart, table, sheets)) for table in tables)
+    return tables[0] if bears_out(chart, *readings) else None

@@ -7,23 +7,29 @@ from typing import NamedTuple
 from analyzer.rules.chart_vocabulary import PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import MOVE_FLAGS
-from analyzer.strategies.reading.inference.columns import NEARLY_ALL, Fields, ListColumn, count_keys, positions_of
+from analyzer.strategies.deviations import SIDES, index_in
+from analyzer.strategies.reading.inference.columns import Fields, ListColumn, count_keys, positions_of
 from analyzer.strategies.reading.lines import is_action_number, is_figure, number_in
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    MOST_ACTIONS,
+    NEARLY_ALL,
+)
 from analyzer.support.files.workbooks import UNCALCULATED
+from analyzer.support.numbers import most
 
 #: How surely some columns say what to do, least first: a last column that never varies; numbers with no telling
-#: headers; a few short codes; a list of numbers in nested data; numbers under the names of moves; and moves in words.
+#: headers; a few unknown words or numbers; a list of numbers in nested data; numbers under moves' names; and moves.
 UNVARYING, UNNAMED_VALUES, CODES, LISTED_VALUES, NAMED_VALUES, WORDS = range(6)
-#: A column of unknown codes may have at most so many distinct cells, and a run of unnamed values has fewer columns.
-_MOST_ACTIONS = 8
-#: The share of a column's cells that must be known moves. It is low, since the rest may be the author's own symbols.
-_SHARE_OF_KNOWN_MOVES = 0.25
 _WHAT_IS_ALLOWED = re.compile(r"^(can|may)[ _]?(double|split|surrender)|allowed")
 _NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]")
 #: The header of a flag that describes the hand, like can_split, and does not say what to do.
 _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
+#: In a list of index plays, the headers of: the index, which side of it is meant, and the play on the other side.
+_INDEX = re.compile(r"index|indices|thresh|true.?count|running|^count$|\b[tr]c\b")
+_SIDE = re.compile(r"direction|operat|compar|condition|^(op|sign|when)$")
+_OTHERWISE = re.compile(r"^(?!.*(above|deviat)).*(below|under|else|otherwise|basic|normal|default|usual|^bs$)")
 
 
 class ActionColumns(NamedTuple):
@@ -35,6 +41,16 @@ class ActionColumns(NamedTuple):
     actions: Sequence[str] = ()
 
 
+def index_fields(chart: PartialChart, columns: Sequence[ListColumn]) -> Fields:
+    """The fields that make a list one of index plays. Empty unless a column is headed as an index and holds them."""
+    indices = [each for each in columns if _INDEX.search(each.name) and most(map(index_in, each.cells))]
+    if not (indices := [each for each in indices if not each.is_counter]):
+        return {}
+    sides = [each.at for each in columns if each not in indices and (_SIDE.search(each.name) or each.mostly(SIDES.get))]
+    others = [each.at for each in columns if _OTHERWISE.search(each.name) and each.mostly(chart.moves_in)]
+    return {"index": (indices[0].at, *sides[:1])} | ({"otherwise": (others[0],)} if others else {})
+
+
 def action_columns(chart: PartialChart, columns: Sequence[ListColumn], nested: bool) -> Iterator[ActionColumns]:
     """Every set of columns that could say what to do."""
     yield from _columns_of_actions(chart, columns)
@@ -43,12 +59,12 @@ def action_columns(chart: PartialChart, columns: Sequence[ListColumn], nested: b
 
 def _columns_of_actions(chart: PartialChart, columns: Sequence[ListColumn]) -> Iterator[ActionColumns]:
     for column in columns:
-        if column.share(chart.moves_in) >= _SHARE_OF_KNOWN_MOVES:
+        if column.mostly(chart.moves_in):
             fallbacks = [other for other in columns if re.search("fall_? ?back|otherwise|^else", other.name)]
             yield ActionColumns(WORDS, [column, *(other for other in fallbacks if other.at > column.at)])
         elif column.is_flag and (column.hint == SOFT or _WHAT_IS_ALLOWED.search(column.name)):
             continue
-        elif len(column.words) <= _MOST_ACTIONS and column.share(_could_be_an_action) >= NEARLY_ALL:
+        elif len(column.words) <= MOST_ACTIONS and column.share(_could_be_an_action) >= NEARLY_ALL:
             if len(column.words) > 1:
                 yield ActionColumns(CODES, [column])
             elif column is columns[-1]:
@@ -65,7 +81,7 @@ def _columns_of_values(chart: PartialChart, columns: Sequence[ListColumn], neste
         yield ActionColumns(NAMED_VALUES, [column for column, _ in named], [move for _, move in named])
         return
     filled = [column for column in columns if column.words]
-    for size in range(2, min(_MOST_ACTIONS, len(filled))):
+    for size in range(2, min(MOST_ACTIONS, len(filled))):
         last = filled[-size:]
         if all(map(holds_numbers, last)) and _are_alike(last):
             yield _numbered_values(last, nested)

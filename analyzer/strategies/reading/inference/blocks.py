@@ -29,38 +29,50 @@ from analyzer.strategies.reading.inference.words import labels_by_cards
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet
 from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    FEW,
+    SEVERAL,
+)
 from analyzer.support.files.layouts import OPEN
+from analyzer.support.numbers import most
 
-#: With fewer rows than this, that all are cards, or all are even, may be chance.
-_FEWEST_ROWS = 5
-#: A grid is several blocks only if this many of its totals come again. One or two would be a slip.
-_FEWEST_REPEATS = 3
-#: Hard totals, soft totals and pairs start again twice between them. A grid that does so more often is not cut.
-_MOST_RESTARTS = 2
 #: The lowest hard total. A row below it is a card.
 _LOWEST_HARD = 4
 
 
-def name_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
-    """The layout with a block for each table that needs one, and with how it numbers soft hands and pairs."""
+def name_plain_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+    """The layout with a block for each table that needs one and shows it, by what it holds or by its file's name."""
     if not chart.is_by_totals:
         return layout
     layout = layout.but(
-        tables=tuple(part for table in layout.tables for part in _split_at_restarts(chart, table, sheets))
+        tables=tuple(part for each in layout.tables for part in _split_at_restarts(chart, each, sheets))
     )
-    layout = layout.but(blocks=_block_words(chart, layout, sheets))
-    undecided = []
     for at, table in enumerate(layout.tables):
-        entries = usual_entries(chart, table, sheets)
-        if not (table.block or any(map(table.has, ("block", SOFT, HARD, "cards")))):
-            if block := _by_content(chart, entries) or _by_file_name(chart, layout, table, entries):
-                is_mixed = block == HARD and not all(_is_bare(entry.row) for entry in entries)
-                layout = layout.with_table(at, table.but(block="" if is_mixed else block))
-            elif _bare_totals(entries):
-                undecided.append(at)
+        entries = [] if _has_block(table) else usual_entries(chart, table, sheets)
+        block = _by_content(chart, entries) or _by_file_name(chart, layout, table, entries)
+        if block and (block != HARD or all(_is_bare(entry.row) for entry in entries)):
+            layout = layout.with_table(at, table.but(block=block))
+    return layout.but(blocks=_block_words(chart, layout, sheets))
+
+
+def name_other_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+    """The layout with a block for each table that is left, and with how they all number soft hands and pairs."""
+    if not chart.is_by_totals:
+        return layout
+    undecided = [at for at, table in enumerate(layout.tables) if is_undecided(chart, table, sheets)]
     chosen = {at: _among_others(chart, layout, at, undecided, sheets) for at in undecided}
-    layout = layout.but(tables=tuple(chosen.get(at, table) for at, table in enumerate(layout.tables)))
-    return layout.but(tables=tuple(_with_numbering(chart, layout, table, sheets) for table in layout.tables))
+    tables = (chosen.get(at, table) for at, table in enumerate(layout.tables))
+    return layout.but(tables=tuple(_with_numbering(chart, layout, table, sheets) for table in tables))
+
+
+def _has_block(table: TableLayout) -> bool:
+    return bool(table.block) or any(map(table.has, ("block", SOFT, HARD, "cards")))
+
+
+def is_undecided(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
+    """Whether the table has bare totals, which by themselves could be of several blocks."""
+    entries = [] if _has_block(table) else usual_entries(chart, table, sheets)
+    return bool(_bare_totals(entries)) and not _by_content(chart, entries)
 
 
 def _are_even(totals: Collection[int]) -> bool:
@@ -100,10 +112,10 @@ def _split_at_restarts(chart: PartialChart, table: TableLayout, sheets: Sequence
     known = set(map(str, range(HIGHEST_TOTAL + 1)))
     totals = [(number, int(label)) for number, label in lines if label in known]
     steps = [(number, total - before) for (_, before), (number, total) in pairwise(totals)]
-    rising = sum(step > 0 for _, step in steps) * 2 > len(steps)
+    rising = most(step > 0 for _, step in steps)
     starts = [number for number, step in steps if step and (step > 0) != rising]
     repeats = len(totals) - len({total for _, total in totals})
-    if repeats < _FEWEST_REPEATS or len(starts) > _MOST_RESTARTS:
+    if repeats < FEW or len(starts) >= len(KINDS_BY_INITIAL):
         yield table
         return
     for start, end in pairwise([0, *starts, table.lines[-1] + 1]):
@@ -134,7 +146,7 @@ def _by_content(chart: PartialChart, entries: Sequence[Entry]) -> str:
     are_cards = all(card_value(label) for label in labels if _is_bare(label))
     as_pairs = are_cards or _are_even(totals)
     says_split = split in moves or any(move in YES_WORDS and move not in ("1", "true") for move in moves)
-    if as_pairs and says_split and len(totals) >= _FEWEST_ROWS:
+    if as_pairs and says_split and len(totals) >= SEVERAL:
         return PAIR
     is_spread = min(totals) < LOWEST_SOFT - 1 and max(totals) >= LOWEST_SOFT and not as_pairs
     return HARD if is_spread else ""
@@ -166,7 +178,7 @@ def _among_others(
     totals, labels = _bare_totals(entries), {entry.row for entry in entries}
     elsewhere = [entry for other in others if other.block != OFFERS for entry in usual_entries(chart, other, sheets)]
     held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in entry.holdings}
-    is_cards = max(totals) < LOWEST_SOFT and min(totals) < _LOWEST_HARD and len(totals) >= _FEWEST_ROWS
+    is_cards = max(totals) < LOWEST_SOFT and min(totals) < _LOWEST_HARD and len(totals) >= SEVERAL
     is_given_elsewhere = any((HARD, total) in held for total in totals)
     if chart.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or is_given_elsewhere):
         return table

@@ -12,17 +12,14 @@ from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategies.reading.entries import FALSE, TRUE
 from analyzer.strategies.reading.lines import EMPTY_CELLS
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    NEARLY_ALL,
+    SEVERAL,
+    sample,
+)
 
 #: By field of a layout: its positions in a line, from 1.
 Fields = dict[str, tuple[int, ...]]
-#: The share of its cells that decides what a column is. The rest may be stray lines, such as headers and totals.
-NEARLY_ALL = 0.8
-#: About how many of a column's distinct cells are tested.
-_MOST_ASKED = 120
-#: The share of its cells that must name a block, for a column to be one of blocks.
-_SHARE_OF_BLOCK_NAMES = 0.5
-#: A flag is judged by its totals only if it has this many with true, and this many with false.
-_FEWEST_TOTALS = 5
 #: By field: what its header may say. The first that matches wins, so "dealer_total" is the up card and
 #: "usable_ace_player" is whether the hand is soft.
 _HINTS = {
@@ -58,11 +55,14 @@ class ListColumn:
     def _counts(self) -> Counter[str]:
         """How often each distinct cell comes. Where there are very many, it has an even sample of them."""
         counts = Counter(cell for cell in self.cells if cell not in EMPTY_CELLS)
-        return Counter(dict(list(counts.items())[:: len(counts) // _MOST_ASKED + 1]))
+        return Counter(dict(sample(list(counts.items()))))
 
     def share(self, test: Callable[[str], object]) -> float:
         """The share of its filled cells that pass the test."""
         return sum(count for cell, count in self._counts.items() if test(cell)) / max(1, self._counts.total())
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return self.share(test) > 1 / 2
 
     @cached_property
     def is_flag(self) -> bool:
@@ -78,6 +78,19 @@ class ListColumn:
 def count_keys(columns: Sequence[ListColumn], positions: Sequence[int]) -> int:
     """How many different lines there are, going by these positions alone."""
     return len(set(zip(*(column.cells for column in columns if column.at in positions), strict=True)))
+
+
+def dividing_columns(columns: Sequence[ListColumn], key: Sequence[int], answer: Sequence[int]) -> list[int]:
+    """Where a key is given twice and differently: the positions of the columns that tell those lines apart.
+
+    Such a column divides a table into blocks or charts, so it has fewer words than each of them has lines.
+    """
+    keys = count_keys(columns, key)
+    if not answer or count_keys(columns, [*key, *answer]) == keys:
+        return []
+    spare = (each.at for each in columns if each.at not in (*key, *answer) and len(each.words) ** 2 < len(each.cells))
+    more, best = max(((count_keys(columns, [*key, at]), -at) for at in spare), default=(0, 0))
+    return [-best, *dividing_columns(columns, [*key, -best], answer)] if keys < NEARLY_ALL * more else []
 
 
 def positions_of(fields: Fields) -> list[int]:
@@ -115,17 +128,11 @@ def _share_given(column: ListColumn) -> float:
     return 1 - sum(map(column.cells.count, (*EMPTY_CELLS, "0"))) / len(column.cells)
 
 
-def has_block_names(column: ListColumn, is_block_name: Callable[[str], object]) -> bool:
-    return column.share(is_block_name) >= _SHARE_OF_BLOCK_NAMES
-
-
 def _names_blocks(chart: PartialChart, column: ListColumn) -> bool:
     """Whether the column says hard, soft or pair, in words or by initials. "split" alone is an action."""
     kinds = {KINDS_BY_INITIAL.get(word) for word in column.words}
     is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
-    return is_initials or has_block_names(
-        column, lambda cell: not chart.moves_in(cell) and chart.labels.block_named(cell)
-    )
+    return is_initials or column.mostly(lambda cell: not chart.moves_in(cell) and chart.labels.block_named(cell))
 
 
 def _flag_readings(row: ListColumn, others: Sequence[ListColumn], has_block: bool) -> Iterator[Fields]:
@@ -154,7 +161,7 @@ def _told_by_totals(row: ListColumn, flag: ListColumn) -> str:
         (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)
     ]
     true, false = ({total for total, mark in lines if mark in marks} for marks in (TRUE, FALSE))
-    if min(len(true), len(false)) < _FEWEST_TOTALS:
+    if min(len(true), len(false)) < SEVERAL:
         return ""
     if not any(total % 2 for total in true):
         return PAIR

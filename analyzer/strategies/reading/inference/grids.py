@@ -4,46 +4,34 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise, zip_longest
 from statistics import mode
 
 from analyzer.games.twenty_one.charts.hands import kind_named
 from analyzer.strategies.chart_layout import OFFERS, TableLayout
-from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.reading.entries import offer_in, split_grid_line
 from analyzer.strategies.reading.inference.answers import move_named
 from analyzer.strategies.reading.inference.columns import (
     Fields,
     ListColumn,
     count_keys,
+    dividing_columns,
     hand_readings,
-    has_block_names,
     positions_of,
 )
 from analyzer.strategies.reading.lines import EMPTY_CELLS, NO_LINE, Line, Sheet, is_action_number, is_figure, number_in
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    FEW,
+    FULL_WIDTH,
+    LONGEST_SYMBOL,
+    NEARLY_ALL,
+    SEVERAL,
+    WORDS_OF_A_SENTENCE,
+)
 from analyzer.support.files.layouts import OPEN
+from analyzer.support.numbers import most
 
-#: Nine up cards in a row, 2 to 10, are the fewest that make a grid's row or header without any other sign.
-_FULL_WIDTH = 9
-#: A header of single up cards, none twice over, may be this narrow. So may one whose rows end in their labels.
-_FEWEST_UP_CARDS = 5
-#: With fewer hands than this, which cannot also be cards or symbols, a line is no header of hands.
-_FEWEST_HANDS = 4
-#: The share of a header's cells that must be hands, or distinct up cards. J, Q and K repeat the 10.
-_SHARE_OF_A_HEADER = 0.7
-#: A grid under a title like "Deviations" is the chart after all if it has this many rows.
-_FEWEST_ROWS_OF_A_CHART = 15
-#: Rows with no header make a grid only if there are this many.
-_FEWEST_HEADLESS_ROWS = 3
-#: The share of a column's cells that must be hands, for it to label the rows of a grid with no header.
-_SHARE_OF_LABELS = 0.5
-#: With no header to go by, a line that has more distinct symbols than this is not taken for a row.
-_MOST_SYMBOLS_IN_A_ROW = 6
-#: Where spaces part the cells, an unknown word that is longer than this is prose, and no symbol.
-_LONGEST_SYMBOL = 5
-#: With more words before it, a line that ends in "hit" or the like is a sentence.
-_MOST_WORDS_IN_A_LABEL = 6
 #: The title of a table of exceptions for card counters.
 _NOT_THE_CHART = re.compile(r"^(?!.*\b(no|without)\b).*(deviation|\bindex|indices|illustrious|fab 4)")
 
@@ -60,8 +48,9 @@ class _HeadedRows:
     rows_of_figures: list[Line] = field(default_factory=list)
     #: Some row's actions are mostly letters, so that rows of numbers are something else.
     has_letters: bool = False
-    #: Its title says that it holds exceptions for card counters.
+    #: Its title says that it holds exceptions for card counters. It is the chart after all if most cells are actions.
     is_aside: bool = False
+    are_actions: list[bool] = field(default_factory=list)
     #: Another table's header has come since, so only what is plainly a row is one.
     interrupted: bool = False
 
@@ -72,12 +61,21 @@ def find_grids(chart: PartialChart, sheet: Sheet, taken: Collection[int]) -> lis
     A grid whose header is not understood is left open.
     """
     finder = _GridFinder(chart, sheet)
-    for line in (line for line in sheet.lines if not line.is_blank):
+    for line, below in pairwise([*_without_padding([line for line in sheet.lines if not line.is_blank]), NO_LINE]):
         if line.starts_appendix or line.number in taken:
             finder.close()
         else:
-            finder.read(line)
+            finder.read(line, below)
     return [table.but(file=sheet.file, sheet=sheet.title) for table in finder.tables()]
+
+
+def _without_padding(lines: list[Line]) -> list[Line]:
+    """The lines, without the numbers that head empty columns, as where a square array is wider than its chart."""
+    columns = enumerate(zip_longest(*(line.cells for line in lines if not line.spaced), fillvalue=""))
+    words = {at: set(cells) - {""} for at, cells in columns if not most(cells)}
+    empty = {at for at, each in words.items() if len(each) == 1 and min(each).isdecimal()}
+    blanked = (["" if at in empty and not line.spaced else x for at, x in enumerate(line.cells)] for line in lines)
+    return [line._replace(cells=cells) for line, cells in zip(lines, blanked, strict=True)]
 
 
 class _GridFinder:
@@ -100,10 +98,10 @@ class _GridFinder:
         """End the current grids: no later line is a row of theirs."""
         self._current, self._block = [], ""
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line, below: Line) -> None:
         """Take the next line as a header, an offer, a row, or something else."""
         chart, block = self._chart, self._block
-        found = _header_of_hands(chart, line, self._above, block) or _headers_of_up_cards(chart, line, block)
+        found = _header_of_hands(chart, line, self._above, block) or _headers_of_up_cards(chart, line, below, block)
         if found and (line.number in self._body or found[0].table.block):  # An appendix lists cards too.
             for grid in found:
                 grid.title, grid.is_aside = f"{self._title} {grid.title}", bool(_NOT_THE_CHART.search(self._title))
@@ -144,13 +142,13 @@ class _GridFinder:
                 grid.interrupted = True
 
 
-def _headers_of_up_cards(chart: PartialChart, line: Line, title: str) -> list[_HeadedRows]:
+def _headers_of_up_cards(chart: PartialChart, line: Line, below: Line, title: str) -> list[_HeadedRows]:
     """A grid for each run of up cards in a line, with the block that is named at its corner or else by `title`."""
     grids, start, cells = [], 0, _as_headers(chart, line)
-    for first, headers in _runs_of_up_cards(chart, cells):
-        end = first + len(headers)
+    for first, end in _runs_of_up_cards(chart, cells, below):
+        headers = cells[first:end]
         corner, rest = (" ".join(filter(None, part)) for part in (cells[start:first], cells[end:]))
-        labels_last = not first and not line.spaced and len(cells) == end + 1 and len(headers) >= _FEWEST_UP_CARDS
+        labels_last = not first and not line.spaced and len(cells) == end + 1 and len(headers) >= SEVERAL
         corner = rest if labels_last else corner
         block = chart.labels.block_named(corner) or title
         is_header = _is_wide_header(chart, headers) or (not rest and _is_narrow_header(chart, headers, corner, block))
@@ -174,8 +172,8 @@ def _headers_of_up_cards(chart: PartialChart, line: Line, title: str) -> list[_H
 def _is_wide_header(chart: PartialChart, headers: list[str]) -> bool:
     """Whether the labels name enough up cards, with few repeats. With ranges like 2-6 they must name nearly all."""
     columns = [column for header in headers for column in chart.labels.columns_of(header)]
-    fewest = _FEWEST_UP_CARDS if len(columns) == len(headers) else _FULL_WIDTH
-    return len(set(columns)) >= max(fewest, _SHARE_OF_A_HEADER * len(columns))
+    fewest = SEVERAL if len(columns) == len(headers) else FULL_WIDTH
+    return len(set(columns)) >= max(fewest, len(columns) / 2)
 
 
 def _is_narrow_header(chart: PartialChart, headers: list[str], corner: str, block: str) -> bool:
@@ -213,15 +211,17 @@ def _without_prefix(cells: list[str]) -> list[str]:
     matches = [re.fullmatch(r"([a-z][a-z _.:=-]*?)(\d\d?|ace|a|t)", cell) for cell in cells]
     prefix, times = next(iter(Counter(match[1] for match in matches if match).most_common(1)), ("", 0))
     cards = [match[2] if match and match[1] == prefix else cell for match, cell in zip(matches, cells, strict=True)]
-    return cards if times >= _FULL_WIDTH and ("1" not in cards or prefix[0] in "du") else cells
+    return cards if times >= FULL_WIDTH and ("1" not in cards or prefix[0] in "du") else cells
 
 
-def _runs_of_up_cards(chart: PartialChart, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each run of cells that are labels of columns, with the index of its first."""
-    for is_column, run in groupby(enumerate(cells), lambda each: bool(chart.labels.columns_of(each[1]))):
+def _runs_of_up_cards(chart: PartialChart, cells: list[str], below: Line) -> Iterator[tuple[int, int]]:
+    """The slice of each run of cells that are labels of columns. One over the rows' labels, like X, is the corner."""
+    for is_column, run in groupby(range(len(cells)), lambda at: bool(chart.labels.columns_of(cells[at]))):
+        first, *others = run
+        end = first + 1 + len(others)
+        has_corner = others and not any(below.cells[:first] + below.cells[end:]) and below.at(end)
         if is_column:
-            positions, headers = zip(*run, strict=True)
-            yield positions[0], list(headers)
+            yield first + bool(has_corner and chart.labels.is_row(below.at(first + 1))), end
 
 
 def _header_of_hands(chart: PartialChart, line: Line, above: Line, title: str) -> list[_HeadedRows]:
@@ -229,11 +229,11 @@ def _header_of_hands(chart: PartialChart, line: Line, above: Line, title: str) -
 
     The line `above` may say over which of them the hard totals, the soft ones and the pairs begin.
     """
-    if len(line.cells) < _FEWEST_HANDS:
+    if len(line.cells) < SEVERAL:
         return []
     hands = [at for at, cell in enumerate(line.cells) if chart.labels.is_row(cell)]
     only_hands = {cell for at in hands if not (chart.labels.column(cell := line.cells[at]) or chart.is_symbol(cell))}
-    if len(only_hands) < _FEWEST_HANDS or len(hands) < _SHARE_OF_A_HEADER * sum(map(bool, line.cells)):
+    if len(only_hands) < FEW or len(hands) < NEARLY_ALL * sum(map(bool, line.cells[hands[0] :])):
         return []
     headers, kind = [], ""
     has_kinds = len({kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
@@ -269,7 +269,7 @@ def _add_row(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
     filled = [cell for cell in cells[:width] if cell]
     letters = sum(chart.is_symbol(cell) and not is_action_number(cell) for cell in filled)
     codes = sum(cell in ("0", "1") if grid.has_letters else is_action_number(cell) for cell in filled)
-    if any(map(is_figure, filled)) and 2 * sum(number_in(cell) is not None for cell in filled) > len(filled):
+    if any(map(is_figure, filled)) and most(number_in(cell) is not None for cell in filled):
         if known and len(filled) == width:
             grid.rows_of_figures.append(labelled)
         return False
@@ -277,14 +277,15 @@ def _add_row(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
     if line.spaced:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
         is_mostly_actions = 2 * (letters + codes) > width  # A line of the key may end in "else hit".
-        like_a_row &= known or (is_mostly_actions and len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL)
-        may_be_actions = all(len(without_indices(cell)) <= _LONGEST_SYMBOL or cell in chart.moves for cell in cells)
-        known = known and len(cells) == width and may_be_actions
+        like_a_row &= known or (is_mostly_actions and len(labelled.text.split()) < WORDS_OF_A_SENTENCE)
+        may_be_actions = all(len(cell) <= LONGEST_SYMBOL or chart.is_symbol(cell) for cell in cells)
+        known = known and len(cells) == width and (may_be_actions or len(set(cells)) <= width / 2)
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))
     if like_a_row or known:
         grid.rows.append(labelled)
         grid.has_letters |= letters > codes
+        grid.are_actions += (at < letters + codes for at in range(width))
     return like_a_row or known
 
 
@@ -296,10 +297,17 @@ def _finished(chart: PartialChart, grid: _HeadedRows) -> TableLayout | None:
         table = table.but(values_of=move_named(chart, grid.title.strip()))
         if not table.values_of:
             return None
-    if not rows or (grid.is_aside and len(rows) < _FEWEST_ROWS_OF_A_CHART and not table.block):
+    if not rows or (grid.is_aside and not table.block and not most(grid.are_actions)):
         return None
-    columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in grid.positions]
-    return table.but(lines=tuple(line.number for line in rows), fields=_label_fields(chart, table, columns))
+    return _with_labels(chart, table.but(lines=tuple(line.number for line in rows)), rows, grid.positions)
+
+
+def _with_labels(chart: PartialChart, table: TableLayout, rows: list[Line], positions: range) -> TableLayout:
+    """The grid with the fields that are at these positions. A further one may part it into several charts."""
+    columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in positions]
+    fields, whole = _label_fields(chart, table, columns), ListColumn(0, "", [line.text for line in rows])
+    dividers = dividing_columns([*columns, whole], positions_of(fields), [whole.at])
+    return table.but(fields=fields, only=dict.fromkeys(dividers, OPEN))
 
 
 def _label_fields(chart: PartialChart, table: TableLayout, columns: list[ListColumn]) -> Fields:
@@ -307,7 +315,7 @@ def _label_fields(chart: PartialChart, table: TableLayout, columns: list[ListCol
     columns = [column for column in columns if column.words] or columns[-1:]
     last_first = tuple(column.at for column in reversed(columns))
     if table.across == "row":
-        blocks = [column.at for column in columns[:-1] if has_block_names(column, chart.labels.block_named)]
+        blocks = [column.at for column in columns[:-1] if column.mostly(chart.labels.block_named)]
         return {"column": last_first[:1]} | ({"block": (blocks[0],)} if blocks else {})
     readings = list(hand_readings(chart, columns)) if len(columns) > 1 else []
     return max(
@@ -323,17 +331,17 @@ def _last_actions(chart: PartialChart, line: Line) -> list[int]:
 
 def _is_bare_row(chart: PartialChart, line: Line) -> bool:
     """Whether the line has a full row of actions, whatever comes before it."""
-    if len(line.cells) < _FULL_WIDTH:
+    if len(line.cells) < FULL_WIDTH:
         return False
     cells = [line.at(at) for at in _last_actions(chart, line)]
-    return len(cells) >= _FULL_WIDTH and len(set(cells)) <= _MOST_SYMBOLS_IN_A_ROW
+    return len(cells) >= FULL_WIDTH and len(set(cells)) <= SEVERAL
 
 
 def _is_like_a_row(chart: PartialChart, line: Line) -> bool:
     """Whether the line is a label and then a full row of a few words, which may be actions in unknown letters."""
     cells = list(filter(None, line.cells))
-    labels, words = cells[:-_FULL_WIDTH], cells[-_FULL_WIDTH:]
-    could_be_actions = len(set(words)) <= _MOST_SYMBOLS_IN_A_ROW and not any(map(is_figure, words))
+    labels, words = cells[:-FULL_WIDTH], cells[-FULL_WIDTH:]
+    could_be_actions = len(set(words)) <= SEVERAL and not any(map(is_figure, words))
     return could_be_actions and any(map(chart.labels.is_row, labels))
 
 
@@ -350,7 +358,7 @@ def _headless(chart: PartialChart, lines: list[tuple[Line, str]]) -> Iterator[Ta
     for _, run in groupby(lines, lambda each: usual if abs(end(each[0]) - usual) == 1 else end(each[0])):
         titled = list(run)
         starts = [_last_actions(chart, line)[0] for line, _ in titled if _is_bare_row(chart, line)]
-        if len(starts) >= _FEWEST_HEADLESS_ROWS:
+        if len(starts) >= FEW:
             for block, part in groupby(titled, lambda each: each[1]):
                 yield _headless_table(chart, [line for line, _ in part], max(starts)).but(block=block)
 
@@ -361,6 +369,6 @@ def _headless_table(chart: PartialChart, rows: list[Line], first: int) -> TableL
     columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in range(1, first)]
     if rows[0].spaced and columns:
         return table.but(first_cell=2, fields={"row": (1,)})
-    if any(column.share(chart.labels.is_row) >= _SHARE_OF_LABELS for column in columns):
-        return table.but(fields=_label_fields(chart, table, columns))
+    if any(column.mostly(chart.labels.is_row) for column in columns):
+        return _with_labels(chart, table, rows, range(1, first))
     return table.but(labels=(OPEN,))

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import OFFERS, SURRENDER, ChartFile, ChartLayout, TableLayout
 from analyzer.strategies.reading.entries import all_entries, line_numbers, unused_lines
-from analyzer.strategies.reading.inference.agreement import cell_symbols, usual_entries
-from analyzer.strategies.reading.inference.blocks import name_blocks
+from analyzer.strategies.reading.inference.agreement import usual_entries
+from analyzer.strategies.reading.inference.blocks import name_other_blocks, name_plain_blocks
 from analyzer.strategies.reading.inference.choosing import (
-    ask_which_chart,
     find_calculations,
+    pick_among_tables,
+    pick_within_tables,
     with_needed_calculations,
     without_tables_of_numbers,
 )
@@ -21,34 +23,37 @@ from analyzer.strategies.reading.inference.words import name_actions, name_label
 from analyzer.strategies.reading.inference.written import added_keys, find_written_grids
 from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.support.files.layouts import OPEN
-
-#: A long file with no table in this many lines at either end is something else, and is not studied further.
-_END_LINES = 2000
-#: In a long file, a grid with fewer rows or columns may be there by chance, and is no sign of a chart.
-_SMALLEST_GRID = 8
-#: A list with this many different answers for each cell, on average, is a log of rounds and no chart.
-_ANSWERS_PER_CELL_IN_A_LOG = 1.2
+from analyzer.strategies.reading.thresholds import (
+    FULL_WIDTH,
+    LINES_STUDIED,
+    SEVERAL,
+)
+from analyzer.support.errors import argument
+from analyzer.support.numbers import most
 
 
 def infer_layout(chart: PartialChart, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
-    """The layout of these sheets. It is returned as far as it got, once a step leaves a table or a block open."""
+    """The layout of these sheets. It is returned as far as it got, once a step has complained."""
     if chart.conventions.has_own_names and (tables := find_written_grids(chart, sheets)):
         layout = ChartLayout(tuple(files), tuple(tables))
         return name_actions(chart, layout, all_entries(chart, layout, sheets), added_keys(chart, tables, sheets))
     tables = _find_tables(chart, sheets)
-    calculations = find_calculations(chart, tables, sheets)
-    played = [table for table in tables if table not in calculations]
+    indices = [table for table in tables if table.has("index")]
+    calculations = find_calculations(chart, [table for table in tables if table not in indices], sheets)
+    played = [table for table in tables if table not in calculations + indices]
     layout = ChartLayout(tuple(files), (*played, *_for_files_with_no_chart(chart, files, tables, sheets)))
-    layout = ask_which_chart(chart, name_up_cards(chart, layout, sheets), sheets)
-    if any(table.is_open for table in layout.tables):
-        return layout
-    layout = name_blocks(chart, layout, sheets)
-    if any(table.is_open for table in layout.tables) or OPEN in layout.blocks.values():
+    for step in (pick_within_tables, name_up_cards, name_plain_blocks, pick_among_tables, name_other_blocks):
+        layout = layout if chart.problems else step(chart, layout, sheets)
+    if chart.problems:
         return layout
     layout = with_needed_calculations(chart, layout, calculations, sheets)
     layout = name_labels(chart, layout, all_entries(chart, layout, sheets))
-    return name_actions(chart, layout, all_entries(chart, layout, sheets), sheets)
+    layout = name_actions(chart, layout, all_entries(chart, layout, sheets), sheets)
+    # A list of index plays in the chart's own file needs no count until one is asked for.
+    wanted = [table for table in indices if chart.has_tags or not any(table.file == each.file for each in played)]
+    if wanted != indices:
+        chart.note(f"The list of index plays is passed over, since no count is given with {argument('tags')}.")
+    return layout.but(tables=(*layout.tables, *wanted))
 
 
 def _for_files_with_no_chart(
@@ -59,23 +64,18 @@ def _for_files_with_no_chart(
         own = [sheet for sheet in sheets if sheet.file == number]
         is_only_a_key = len(files) > 1 and all("=" in line.text for sheet in own for line in sheet.body) and own[0].body
         if not (is_only_a_key or any(table.file == number and table.block != OFFERS for table in tables)):
-            problem = chart.no_chart(file.name if len(files) > 1 else "it")
-            chart.problems.append(problem + _hint_of_unrecorded_up_card(chart, own[0]))
+            chart.complain("", chart.no_chart(file.name if len(files) > 1 else "it", _lack(chart, own[0])))
             yield _blank_table(own[0], own[0].body)
 
 
-def _hint_of_unrecorded_up_card(chart: PartialChart, sheet: Sheet) -> str:
-    """A sentence to add if one part of every key is the same, as from a learner that never saw the up card."""
-    keys = [line.at(1) for line in sheet.lines[:_END_LINES] if not line.is_blank]
-    rows = [re.findall(r"-?\w+", key) for key in keys if re.fullmatch(r"[(\[].*,.*[)\]]", key)]
-    parts = list(map(set, zip(*rows, strict=False))) if len(rows) >= max(_SMALLEST_GRID, len(keys) - 1) else []
-    same = [at for at, part in enumerate(parts) if len(part) == 1]
-    if not same or sum(len(part) >= len(chart.labels.columns) for part in parts) > 1:
-        return ""
-    return (
-        f" Part {same[0] + 1} of every key is {min(parts[same[0]])}: if that is the up card, it was never recorded, "
-        "and the table must be made again."
-    )
+def _lack(chart: PartialChart, sheet: Sheet) -> str:
+    """Why a sheet is no chart, if that is plain: no line names several up cards, nor any place in the lines."""
+    lines = [re.findall(r"-?[\w.]+", line.text) for line in sheet.lines[:LINES_STUDIED] if not line.is_blank]
+    for words in [*lines, *zip_longest(*lines, fillvalue="")]:
+        cards = [chart.labels.column(word) for word in words if word]
+        if most(cards) and len(set(cards) - {None}) >= min(SEVERAL, len(chart.labels.columns)):
+            return ""
+    return ": no row or column has the up cards" if lines and chart.is_by_totals else ""
 
 
 def _find_tables(chart: PartialChart, sheets: Sequence[Sheet]) -> list[TableLayout]:
@@ -83,17 +83,18 @@ def _find_tables(chart: PartialChart, sheets: Sequence[Sheet]) -> list[TableLayo
     tables, sparse = list[TableLayout](), list[TableLayout]()
     studied = []
     for sheet in sheets:
-        ends = (sheet._replace(lines=lines) for lines in (sheet.lines[:_END_LINES], sheet.lines[-_END_LINES:]))
-        if len(sheet.lines) > 2 * _END_LINES and not any(_holds_a_chart(chart, end) for end in ends):
+        if len(sheet.lines) > LINES_STUDIED and not _holds_a_chart(chart, sheet):
             continue
         studied.append(sheet)
         lists = find_lists(chart, sheet, sheet.body, dense=True, earlier=tables)
         found = lists + find_grids(chart, sheet, line_numbers(lists))
         sparse += find_lists(chart, sheet, unused_lines(found, sheet), dense=False)
         tables += sorted(found, key=lambda table: table.lines[0])
-    # A few cells beside a whole chart are its deviations, unless they say when to surrender.
+    # A few cells beside a whole chart are remarks, unless they are index plays or say when to surrender.
     is_whole = any(table.block != OFFERS for table in tables)
-    tables += [table for table in sparse if not is_whole or _is_of_surrenders(chart, table, sheets)]
+    tables += [
+        table for table in sparse if not is_whole or table.has("index") or _is_of_surrenders(chart, table, sheets)
+    ]
     tables = _turned_alike(chart, without_tables_of_numbers(chart, tables, sheets), sheets)
     for sheet in (sheet for sheet in studied if sheet.nested):
         if stray := [line for line in unused_lines(tables, sheet) if _is_row_of_a_block(chart, line)]:
@@ -103,14 +104,11 @@ def _find_tables(chart: PartialChart, sheets: Sequence[Sheet]) -> list[TableLayo
 
 
 def _holds_a_chart(chart: PartialChart, sheet: Sheet) -> bool:
-    """A quick look at one end of a long sheet, which notes and complains of nothing."""
+    """A quick look at both ends of a long sheet, which notes and complains of nothing. Small grids come by chance."""
+    ends = sheet._replace(lines=sheet.lines[: LINES_STUDIED // 2] + sheet.lines[-LINES_STUDIED // 2 :])
     with chart.trial():
-        lists, grids = find_lists(chart, sheet, sheet.body, dense=True), find_grids(chart, sheet, ())
-    for table in lists:
-        picks = set(cell_symbols(chart, usual_entries(chart, table.but(only={}), [sheet])))
-        if table.only or len(picks) < _ANSWERS_PER_CELL_IN_A_LOG * len(dict(picks)):
-            return True
-    return any(min(len(grid.lines), len(grid.headers)) >= _SMALLEST_GRID for grid in grids)
+        lists, grids = find_lists(chart, ends, ends.body, dense=True), find_grids(chart, ends, ())
+    return bool(lists) or any(min(len(grid.lines), len(grid.headers)) >= FULL_WIDTH for grid in grids)
 
 
 def _is_of_surrenders(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> bool:

@@ -5,12 +5,13 @@ ranked, and the best is kept. A line's key is its cells that say which cell of t
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count, groupby, islice
+from itertools import count, groupby
 from typing import NamedTuple
 
-from analyzer.games.twenty_one.charts.hands import card_value
+from analyzer.games.twenty_one.charts.hands import KINDS_BY_INITIAL, card_value, holdings
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategies.chart_layout import ONLY, PLACEHOLDER, TableLayout, write_ranges
 from analyzer.strategies.reading.entries import cells_of, line_numbers, parts_of
@@ -21,58 +22,35 @@ from analyzer.strategies.reading.inference.answers import (
     ActionColumns,
     action_columns,
     holds_numbers,
+    index_fields,
     with_flags,
 )
-from analyzer.strategies.reading.inference.choosing import MORE_THAN_A_BLOCK
 from analyzer.strategies.reading.inference.columns import (
-    NEARLY_ALL,
     Fields,
     ListColumn,
     count_keys,
+    dividing_columns,
     hand_readings,
     positions_of,
 )
 from analyzer.strategies.reading.inference.patterns import patterns
 from analyzer.strategies.reading.lines import NO_LINE, Line, Sheet, is_figure
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    FEW,
+    FULL_WIDTH,
+    LINES_STUDIED,
+    MOST_ACTIONS,
+    NEARLY_ALL,
+    SEVERAL,
+    WIDEST_RECORD,
+)
 from analyzer.support.files.layouts import OPEN
+from analyzer.support.limits import MOST_CHART_COLUMNS
+from analyzer.support.numbers import most
 
-#: The parts of a compound key are treated as columns, with positions from here up, past any real column's.
-_FIRST_PART = 1000
-#: With this many columns of actions, it is a grid.
-_NARROWEST_GRID = 8
-#: A column with more distinct cells than this does not divide a list into blocks or charts.
-_MOST_SETS = 30
-#: There are three blocks: hard, soft and pairs.
-_MOST_BLOCKS = 3
-#: A list has at least this many lines, and this many hands.
-_FEWEST_LINES = 3
-#: These only keep the search short: the lines and columns that a run is judged by, and the runs of a sheet.
-_MOST_LINES_STUDIED, _MOST_COLUMNS, _MOST_RUNS = 5000, 40, 200
-#: Titles and headers are looked for among this many first lines of a run.
-_MOST_HEADER_LINES = 12
-#: They are told by being unlike the lines below them, down to this one.
-_LINES_COMPARED = 400
-#: A first key of nested data is a table's title if more than this many nearby lines share it: more than a row's worth.
-_LINES_OF_A_ROW = 10
-#: A column with no more distinct cells than this holds blocks or actions, and not compound keys.
-_MOST_WORDS_OF_A_PLAIN_COLUMN = 8
-#: How many columns are tried as compound keys.
-_MOST_KEYS_TRIED = 3
-#: Where nothing names the action's column, the keys must tell apart this share of the lines. A log's tell few apart.
-_LEAST_SHARE_TOLD_APART = 0.3
-#: A list with a line for each action's value has two or more lines for most cells, so at least this many on average.
-_LINES_PER_CELL_OF_VALUES = 1.5
-#: In such a list, the cell and the action tell apart all but a few stray lines.
-_SHARE_OF_DISTINCT_LINES = 0.95
-#: A dense list names at least this many up cards. A list of surrenders names only the three or four highest.
-_FEWEST_UP_CARDS = 5
-#: On average it gives each hand at least two up cards, and this share of those that it names. Deviations give fewer.
-_FEWEST_CELLS_PER_HAND, _LEAST_SHARE_FILLED = 2, 0.4
-#: The values that an up card can have. J, Q and K add none.
-_UP_CARD_VALUES = 10
-#: A column divides a list if it makes this many times as many distinct keys. Fewer would be a few slips.
-_LEAST_GAIN_IN_KEYS = 1.2
+#: The parts of a compound key are treated as columns, with positions past any real column's.
+_FIRST_PART = MOST_CHART_COLUMNS + 1
 
 
 class _Rank(NamedTuple):
@@ -87,6 +65,8 @@ class _Rank(NamedTuple):
     #: Minus the position of a column that is headed like an action, so that the first of several wins.
     earliness: int
     answer_columns: int
+    #: Numbers are likelier to be actions than unknown words are.
+    is_known: bool
     #: The index of an action's column that has no header, since the action then comes last.
     lateness: int
     has_row: bool
@@ -112,8 +92,8 @@ def find_lists(
     tables, tried = list[TableLayout](), set[tuple[int, int]]()
     lines = [line for line in lines if not _spells_out_a_symbol(chart, line)]
     for split in (partial(_by_key, chart), _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
-        for run in islice(split(lines), _MOST_RUNS):
-            if len(run) >= _FEWEST_LINES and (run[0].number, len(run)) not in tried:
+        for run in split(lines):
+            if len(run) >= FEW and (run[0].number, len(run)) not in tried:
                 tried.add((run[0].number, len(run)))
                 tables += _tables_in(chart, sheet, run, dense, [*earlier, *tables])
         taken = line_numbers(tables)
@@ -144,6 +124,7 @@ def _by_paragraph(lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 def _by_key(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
     """Runs of nested data that are equally wide and under one title, which is a key such as "policy" or "visits"."""
+    first_keys = Counter(line.at(1) for line in lines)
 
     def is_part_of_a_cell(word: str) -> bool:
         is_flag = word in ("true", "false", "yes", "no")
@@ -151,11 +132,8 @@ def _by_key(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
 
     def width_and_title(at: int) -> tuple[int, str]:
         word = lines[at].at(1) or lines[min(at + 1, len(lines) - 1)].at(1)  # A header goes with its records.
-        if not re.fullmatch(r"[a-z_ ]{2,}\d?", word) or is_part_of_a_cell(word):
-            return len(lines[at].cells), ""
-        reach = _LINES_OF_A_ROW + 1
-        nearby = lines[max(0, at - reach) : at + reach + 1]
-        return len(lines[at].cells), word if sum(line.at(1) == word for line in nearby) > _LINES_OF_A_ROW else ""
+        is_title = re.fullmatch(r"[a-z_ ]{2,}\d?", word) and first_keys[word] > len(chart.labels.columns)
+        return len(lines[at].cells), word if is_title and not is_part_of_a_cell(word) else ""
 
     return ([lines[at] for at in run] for _, run in groupby(range(len(lines)), width_and_title))
 
@@ -166,21 +144,32 @@ def _tables_in(
     """The list that one run of lines makes, cut at its titles. Empty if it is a grid, or no list."""
     start = _first_data_line(run)
     header = max(reversed(run[:start]), key=lambda line: sum(map(bool, line.cells)), default=NO_LINE)
-    data = [line for line in run[start:] if line.cells != header.cells][:_MOST_LINES_STUDIED]
-    if len(data) < _FEWEST_LINES:
+    data = [line for line in run[start:] if line.cells != header.cells][:LINES_STUDIED]
+    if len(data) < FEW:
         return []
-    width = min(_MOST_COLUMNS, max(len(line.cells) for line in data))
+    width = min(WIDEST_RECORD, max(len(line.cells) for line in data))
     plain = [ListColumn(at, header.at(at), [line.at(at) for line in data]) for at in range(1, width + 1)]
     of_actions = sum(column.share(chart.is_action) >= NEARLY_ALL for column in plain)
-    if of_actions >= _NARROWEST_GRID and not any(column.hint == "action" for column in plain):
+    if of_actions >= FULL_WIDTH and not any(column.hint == "action" for column in plain):
         return []
-    for key, pattern, columns in _column_sets(chart, plain, data):
+    indices = index_fields(chart, plain)
+    if dense:  # There, a column of counts parts several charts, unless a play is given for each side of it.
+        if "otherwise" in indices:
+            return []
+        indices = {}
+    for key, pattern, columns in _column_sets(
+        chart, [each for each in plain if each.at not in positions_of(indices)], data
+    ):
         candidates = [each for each in _candidates(chart, columns, pattern, sheet.nested) if each.dense or not dense]
         if not candidates:
             continue
         base = TableLayout(
             (), {}, file=sheet.file, sheet=sheet.title, header_line=header.number, key=key, pattern=pattern
         )
+        if indices:  # Every line with an index is a play, so that none is lost unsaid.
+            lines = [line for line in data if any(map(str.isdecimal, line.at(indices["index"][0])))]
+            plays = _as_layout(chart, base, max(candidates, key=lambda each: each.rank), columns)
+            return [plays.but(fields={**plays.fields, **indices}, lines=tuple(line.number for line in lines), only={})]
         best = max(candidate.rank for candidate in candidates)
         rivals = [_as_layout(chart, base, each, columns) for each in candidates if each.rank == best]
         rivals = [each.but(lines=tuple(line.number for line in data)) for each in rivals]
@@ -226,12 +215,12 @@ def _first_data_line(run: Sequence[Line]) -> int:
     def shapes(line: Line) -> set[tuple[int, str]]:
         return {(at, re.sub(r"^[-+]?[\d.]+$|\d+", "9", cell)) for at, cell in enumerate(line.cells) if cell}
 
-    for at, line in enumerate(run[:_MOST_HEADER_LINES]):
-        below = {
-            shape for other in run[at + 1 : _LINES_COMPARED] if other.cells != line.cells for shape in shapes(other)
-        }
-        if 2 * len(shapes(line) & below) >= len(shapes(line)) and len(shapes(line)) >= min(2, len(shapes(run[-1]))):
-            return at
+    distinct = {tuple(line.cells): line for line in reversed(run[:LINES_STUDIED])}.values()
+    below = Counter(shape for line in distinct for shape in shapes(line))
+    for line in sorted(distinct):
+        below.subtract(own := shapes(line))
+        if not most(not below[shape] for shape in own) and len(own) >= min(2, len(shapes(run[-1]))):
+            return run.index(line)
     return 0
 
 
@@ -243,10 +232,8 @@ def _column_sets(
     Each set comes after the key's position, which is 0 for the whole line, and its pattern.
     """
     yield 0, "", columns
-    keys = [
-        column for column in columns if len(column.words) > _MOST_WORDS_OF_A_PLAIN_COLUMN and not holds_numbers(column)
-    ]
-    for key in [*keys[:_MOST_KEYS_TRIED], ListColumn(0, "", [line.text for line in data])]:
+    keys = [column for column in columns if len(column.words) > MOST_ACTIONS and not holds_numbers(column)]
+    for key in [*keys, ListColumn(0, "", [line.text for line in data])]:
         for pattern in patterns(chart, key.cells):
             names = PLACEHOLDER.split(pattern)[:-1:2]
             rows = [parts_of(pattern, cell) or [""] * len(names) for cell in key.cells]
@@ -254,7 +241,11 @@ def _column_sets(
                 ListColumn(_FIRST_PART + at, name if re.search("[a-z]{4}|ace", name) else "", list(cells))
                 for at, (name, cells) in enumerate(zip(names, zip(*rows, strict=True), strict=True))
             ]
-            yield key.at, pattern, [*columns[: key.at - 1], *parts, *columns[key.at :]] if key.at else parts
+            yield (
+                key.at,
+                pattern,
+                [part for each in columns for part in (parts if each is key else [each])] if key.at else parts,
+            )
 
 
 def _candidates(chart: PartialChart, columns: list[ListColumn], pattern: str, nested: bool) -> Iterator[_Candidate]:
@@ -296,8 +287,11 @@ def _ranked(
             value, told_apart = values
             fields["value"] = (value.at,)
     is_hinted = first.hint == "action"
-    if answer.sureness < NAMED_VALUES and not is_hinted and told_apart < _LEAST_SHARE_TOLD_APART * len(up.cells):
-        return None
+    if answer.sureness < NAMED_VALUES and not is_hinted and "value" not in fields:
+        # Where nothing names the action, most lines must be for a cell of their own, as a log's are not.
+        key = positions_of({**hand, "column": (up.at,)})
+        if 2 * count_keys(columns, [*key, *dividing_columns(columns, key, fields.get("action", ()))]) <= len(up.cells):
+            return None
     by_position = {column.at: column for column in columns}
     rank = _Rank(
         lines_told_apart=told_apart,
@@ -307,6 +301,7 @@ def _ranked(
         headers_that_agree=sum(by_position[at[0]].hint == name for name, at in fields.items()),
         earliness=-first.at if is_hinted else 0,
         answer_columns=len(answer.columns),
+        is_known="value" in fields and first.mostly(chart.is_action),
         lateness=0 if first.name or answer.actions or answer.sureness > CODES else columns.index(first),
         has_row="row" in hand,
     )
@@ -320,26 +315,17 @@ def _values_by_line(columns: list[ListColumn], key: list[int], answer: ActionCol
     values = [each for each in spare if holds_numbers(each) and each.share(is_figure) and not each.is_counter]
     if not values:
         return None
-    lines, cells = len(columns[0].cells), count_keys(columns, key)
-    with_action = [*key, *(column.at for column in answer.columns)]
-    told_apart = count_keys(columns, [*key, answer.columns[0].at])
-    parts = [each.at for each in spare if each not in values and len(each.words) <= _MOST_SETS]
-    needs_one_more = _LINES_PER_CELL_OF_VALUES * cells <= told_apart < _SHARE_OF_DISTINCT_LINES * lines
-    # A further column, such as the count, may tell the remaining lines apart.
-    if needs_one_more and any(count_keys(columns, [*with_action, at]) == lines for at in parts):
-        told_apart = lines
-    if told_apart < max(_LINES_PER_CELL_OF_VALUES * cells, _SHARE_OF_DISTINCT_LINES * lines):
+    key_and_action, value = [*key, answer.columns[0].at], max(values, key=lambda each: each.share(lambda x: "." in x))
+    if 2 * count_keys(columns, key_and_action) < 3 * count_keys(columns, key):  # Most cells have several actions.
         return None
-    return max(values, key=lambda column: column.share(lambda cell: "." in cell)), told_apart
+    told_apart = count_keys(columns, [*key_and_action, *dividing_columns(columns, key_and_action, [value.at])])
+    return (value, told_apart) if told_apart >= NEARLY_ALL * len(value.cells) else None
 
 
 def _is_dense(chart: PartialChart, up: ListColumn, *, hands: int, cells: int) -> bool:
     """Whether a list of so many distinct hands and cells is a chart, and not a few exceptions to one."""
     covered = len({column for word in up.words for column in chart.labels.columns_of(word)})
-    if hands < _FEWEST_LINES or covered < min(_FEWEST_UP_CARDS, len(chart.labels.columns)):
-        return False
-    up_cards = min(_UP_CARD_VALUES, len(up.words))
-    return cells >= max(_FEWEST_CELLS_PER_HAND * hands, _LEAST_SHARE_FILLED * hands * up_cards)
+    return hands >= FEW and covered >= min(SEVERAL, len(chart.labels.columns)) and 2 * cells > hands * covered
 
 
 def _as_layout(chart: PartialChart, base: TableLayout, candidate: _Candidate, columns: list[ListColumn]) -> TableLayout:
@@ -350,14 +336,14 @@ def _as_layout(chart: PartialChart, base: TableLayout, candidate: _Candidate, co
     fields, answer, only = with_flags(chart, dict(candidate.fields), candidate.answer, columns), candidate.answer, {}
     answered = fields.get("value") or [column.at for column in answer.columns]
     key = [at for at in positions_of(fields) if at not in answered]
-    if spare := _dividing_column(key, answered, columns):
-        is_whole = count_keys(columns, [*key, spare.at]) >= MORE_THAN_A_BLOCK * len(spare.words)
-        has_blocks = is_whole or {"block", "value", SOFT, HARD} & fields.keys()
-        if len(spare.words) <= _MOST_BLOCKS and spare.hint != "other" and not has_blocks:
+    dividers = dividing_columns(columns, key, answered)
+    for spare in (each for each in columns if each.at in dividers):
+        has_blocks = {"block", "value", SOFT, HARD} & fields.keys() or _mixes_kinds(spare, fields, columns)
+        if len(spare.words) <= len(KINDS_BY_INITIAL) and spare.hint != "other" and not has_blocks:
             fields["block"] = (spare.at,)
         elif spare.at < _FIRST_PART:
             only[spare.at] = OPEN
-        else:
+        elif ONLY not in fields:
             fields[ONLY], only[base.key] = (spare.at,), OPEN
     roles, parts = {at: name for name, positions in fields.items() for at in positions}, count(_FIRST_PART)
     table = base.but(
@@ -372,14 +358,11 @@ def _as_layout(chart: PartialChart, base: TableLayout, candidate: _Candidate, co
     return table.but(across="action", headers=headers, first_cell=min(actions))
 
 
-def _dividing_column(key: Sequence[int], answer: Sequence[int], columns: list[ListColumn]) -> ListColumn | None:
-    """Where a cell is given twice and differently: the column that tells those lines apart."""
-    keys = count_keys(columns, key)
-    if count_keys(columns, [*key, *answer]) == keys:
-        return None
-    spare = [column for column in columns if column.at not in (*key, *answer) and len(column.words) <= _MOST_SETS]
-    best = max(spare, key=lambda column: count_keys(columns, [*key, column.at]), default=None)
-    return best if best and count_keys(columns, [*key, best.at]) > _LEAST_GAIN_IN_KEYS * keys else None
+def _mixes_kinds(divider: ListColumn, fields: Fields, columns: list[ListColumn]) -> bool:
+    """Whether one of a column's words is over hands of several kinds, so that it cannot be the name of a block."""
+    labels = next((column.cells for column in columns if column.at in fields.get("row", ())), ())
+    kinds = {(word, held.kind) for word, label in zip(divider.cells, labels) for held in holdings(label, None)}  # noqa: B905
+    return not labels or len(kinds) > len(divider.words)
 
 
 def _left_open(rivals: Sequence[TableLayout]) -> TableLayout:

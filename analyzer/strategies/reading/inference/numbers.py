@@ -13,6 +13,9 @@ from analyzer.strategies.reading.inference.answers import move_named
 from analyzer.strategies.reading.lines import Sheet
 from analyzer.strategies.reading.moves import as_number
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    FEW,
+)
 from analyzer.support.files.layouts import OPEN
 
 _CUSTOMARY = {
@@ -22,12 +25,11 @@ _CUSTOMARY = {
     "3": ActionRole.SPLIT,
     "4": ActionRole.SURRENDER,
 }
-#: A number's customary move must be the best one in this share of its cells.
+#: A number's customary move must be the best one in this share of its cells. A split is best in just over half of
+#: the cells where a pair hits.
 _LEAST_SHARE = 0.6
 #: A hit's number must fill this much more of the low hard totals than of the high ones, and a stand's the reverse.
 _LEAST_LEAN = 0.2
-#: Fewer cells than this could lie where charts surrender by chance.
-_FEWEST_SURRENDERS = 3
 
 
 def are_binary(symbols: Collection[str]) -> bool:
@@ -107,4 +109,4 @@ def usual_plan(chart: PartialChart, picks: CellSymbols, symbol: str) -> tuple[st
 def looks_like_surrender(picks: CellSymbols, symbol: str) -> bool:
     """Whether the symbol is only where charts surrender. Our own chart cannot show that under rules without it."""
     cells = [cell for cell, said in picks if said == symbol]
-    return len(cells) >= _FEWEST_SURRENDERS and all(map(is_often_surrendered, cells))
+    return len(cells) >= FEW and all(map(is_often_surrendered, cells))

@@ -5,8 +5,8 @@ from statistics import mode
 
 from analyzer.strategies.chart_layout import ChartLayout, TableLayout
 from analyzer.strategies.reading.entries import all_entries, lines_of
-from analyzer.strategies.reading.inference.agreement import agreeing, cell_symbols
-from analyzer.strategies.reading.inference.blocks import name_blocks
+from analyzer.strategies.reading.inference.agreement import bears_out, cell_symbols
+from analyzer.strategies.reading.inference.blocks import name_other_blocks, name_plain_blocks
 from analyzer.strategies.reading.lines import Sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
@@ -15,11 +15,6 @@ _NUMBERS = tuple(map(str, range(2, 11)))
 _RISING = [order for cards in (_NUMBERS, (*_NUMBERS, "j", "q", "k")) for order in ((*cards, "a"), ("a", *cards))]
 #: The orders that up cards may be in, the customary one first.
 _ORDERS = [*_RISING, *(order[::-1] for order in _RISING)]
-#: Where two orders differ, the customary one must give the best play in at least this many cells, and this many times
-#: as often as the other. Ace first and ace last differ only by a shift, so a few cells prove little.
-_FEWEST_CELLS, _LEAST_RATIO = 8, 4
-#: The customary order must also give the best play in this share of all cells.
-_LEAST_SHARE = 0.7
 
 
 def name_up_cards(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
@@ -58,12 +53,7 @@ def _customary_order(
     for order in orders:
         headed = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))
         with chart.trial():
-            picks = cell_symbols(chart, all_entries(chart, name_blocks(chart, headed, sheets), sheets))
-        readings[order] = set(picks)
-    possible = [order for order, picks in readings.items() if len(picks) == len(dict(picks))] or list(orders)
-    first = readings[possible[0]]
-    if all(picks == first for picks in readings.values()):
-        return possible[0]
-    right, *rivals = ({cell for cell, _ in agreeing(chart, list(readings[order]))} for order in possible)
-    is_clear = all(len(right - rival) >= max(_FEWEST_CELLS, _LEAST_RATIO * len(rival - right)) for rival in rivals)
-    return possible[0] if is_clear and len(right) >= _LEAST_SHARE * len(first) else ()
+            headed = name_other_blocks(chart, name_plain_blocks(chart, headed, sheets), sheets)
+            readings[order] = cell_symbols(chart, all_entries(chart, headed, sheets))
+    possible = [order for order, picks in readings.items() if len(set(picks)) == len(dict(picks))] or list(orders)
+    return possible[0] if bears_out(chart, *map(readings.__getitem__, possible)) else ()

@@ -26,14 +26,13 @@ from analyzer.strategies.reading.inference.numbers import (
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Line, Sheet, is_action_number
 from analyzer.strategies.reading.moves import FULL_NAME, NO_WORDS, YES_WORDS, as_number, customary_symbol
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.strategies.reading.thresholds import (
+    LONGEST_SYMBOL,
+)
 from analyzer.support.files.layouts import OPEN
+from analyzer.support.files.parts import MOST_NAMED
+from analyzer.support.numbers import most
 
-#: How many unknown words of one sort are put in the layout for the user to fill in.
-_MOST_OPEN = 40
-#: In a key that is laid out as a table, a symbol has at most this many characters.
-_LONGEST_SYMBOL = 3
-#: Two cells with no more characters between them than this, like "Dh" and "Ds", are both symbols.
-_LONGEST_TWO_SYMBOLS = 4
 #: A symbol as a key defines it, perhaps with a footnote's star or in Markdown's emphasis.
 _SYMBOL = r"(?<![\w/])([^\s=,;:()\[\]|*`]{1,12}\*?)[*`]*"
 _WITH_EQUALS, _WITH_ANY_MARK = re.compile(rf"{_SYMBOL}\s*=\s*"), re.compile(rf"{_SYMBOL}(?:\s*[=:]|\s+->?(?= ))\s*")
@@ -43,17 +42,17 @@ def name_labels(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entr
     """The layout with the rows and columns that are not the usual ones: translated, passed over, or left open."""
     entries = [entry for entry in entries if not entry.problem]
     rows = labels_by_cards(entries) if chart.is_by_totals else {}
-    for label in list(dict.fromkeys(entry.row for entry in entries if rows_of(chart, entry) is None))[:_MOST_OPEN]:
+    for label in dict.fromkeys(entry.row for entry in entries if rows_of(chart, entry) is None):
         if is_no_decision(label):
             rows[label] = ""
             chart.note(f"The row {label!r} is no decision, and is passed over.")
         elif label:
             rows.setdefault(label, OPEN)
     ups = list(dict.fromkeys(entry.column for entry in entries if entry.column))
-    columns = dict.fromkeys([up for up in ups if not chart.labels.columns_of(up)][:_MOST_OPEN], OPEN)
+    columns = dict.fromkeys([up for up in ups if not chart.labels.columns_of(up)], OPEN)
     if "0" in ups and "10" not in ups:
         chart.complain("", "the up cards run from 0 to 9, which could start at the ace or the two. Write A, 2 to 10.")
-        columns = dict.fromkeys(ups[:_MOST_OPEN], OPEN)
+        columns = dict.fromkeys(ups, OPEN)
     elif "0" in ups:  # An array has places for up cards that there are not.
         columns["0"] = ""
     if "1" in ups and "11" in ups:
@@ -86,7 +85,7 @@ def name_actions(
     unknown = {symbol for cell, symbol in picks if symbol not in EMPTY_CELLS and chart.read(cell, symbol) is None}
     unknown |= {symbol for symbol in valued if chart.moves_in(symbol) is None}
     unknown |= {symbol for symbol in surrenders if symbol and not chart.is_symbol(symbol)}
-    actions |= dict.fromkeys(sorted(unknown - actions.keys() - pair_actions.keys())[:_MOST_OPEN], OPEN)
+    actions |= dict.fromkeys(sorted(unknown - actions.keys() - pair_actions.keys()), OPEN)
     if _only_marks_splits(chart, keyed, entries):
         chart.note("The pairs are marked only where they are split, so the empty cells are not.")
         pair_actions[""] = "no"
@@ -103,7 +102,7 @@ def _with_numbers_named(
     own = {symbol for cell, symbol in picks if chart.symbols.read(cell, symbol)}
     symbols = valued | {symbol for _, symbol in picks}
     numbers = {symbol for symbol in symbols if is_action_number(as_number(symbol))} - own
-    is_numbered = 2 * sum(symbol in numbers for _, symbol in picks) > len(picks) or (valued and valued <= numbers)
+    is_numbered = most(symbol in numbers for _, symbol in picks) or (valued and valued <= numbers)
     unkeyed = sorted(numbers - layout.actions.keys())
     if not (chart.is_by_totals and is_numbered and unkeyed):
         return layout
@@ -170,7 +169,7 @@ def _never_splits_but_stands_on_aces(chart: PartialChart, picks: CellSymbols, ac
 
 def key_line(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry]) -> str:
     """A key for the symbols that are left open, with the likeliest meaning of each. It is for the user to check."""
-    symbols = [symbol for symbol, meaning in layout.actions.items() if meaning == OPEN]
+    symbols = [symbol for symbol, meaning in layout.actions.items() if meaning == OPEN][:MOST_NAMED]
     picks, parts = cell_symbols(chart, entries), []
     for symbol in symbols:
         cell = next((cell for entry in entries if entry.action == symbol for cell in cells_of(chart, entry)), None)
@@ -208,14 +207,11 @@ def _key_in_cells(chart: PartialChart, cells: list[str]) -> list[tuple[str, str]
         return []
     start = len(cells) % 2  # An odd cell at the start is a title.
     pairs = list(zip(cells[start::2], cells[start + 1 :: 2], strict=True))
-    all_define = all(len(symbol) <= _LONGEST_SYMBOL and FULL_NAME.match(said) for symbol, said in pairs)
+    all_define = all(len(symbol) <= LONGEST_SYMBOL and FULL_NAME.match(said) for symbol, said in pairs)
     if len(pairs) == 1 or not all_define:
         pairs = [(cells[0], " ".join(cells[1:])), (cells[-2], cells[-1]), (cells[0], cells[1])]
-    return [
-        (symbol, said)
-        for symbol, said in pairs
-        if len(symbol + said) > _LONGEST_TWO_SYMBOLS or not chart.is_symbol(symbol)
-    ]
+    # Two symbols side by side, like "Dh" and "Ds", do not define each other.
+    return [(symbol, said) for symbol, said in pairs if len(said) >= LONGEST_SYMBOL or not chart.is_symbol(symbol)]
 
 
 def _meaning(chart: PartialChart, symbol: str, said: str) -> str | None:
