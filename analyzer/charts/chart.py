@@ -169,7 +169,7 @@ def _place_in_chart(titles: list[str], combination: Combination) -> tuple[Any, .
 def chart(game: Game, shoe: Shoe | None = None, *, vary: None = None, **options: Any) -> Chart: ...
 @overload
 def chart(game: Game, shoe: Shoe | None = None, *, vary: Mapping[str, Any], **options: Any) -> Charts: ...
-@public
+@public  # type: ignore[misc]  # The overloads say only what it returns, and leave its options to this signature.
 def chart(
     game: Game,
     shoe: Shoe | None = None,

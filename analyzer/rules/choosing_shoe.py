@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from analyzer.cards.notation import typed_cards
@@ -28,7 +29,7 @@ class ShoeFlags(NamedTuple):
         if has_stated_shoe(game) and shoe != game.shoe:
             flag = "--shoe" if self.decks is None else "--decks"
             raise ShoeError(f"--table says {game.shoe}, and {flag} says {shoe}. Give one of them.")
-        return shoe.without(map(typed_cards, self.seen))
+        return reduce(Shoe.without, map(typed_cards, self.seen), shoe)
 
 
 def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:

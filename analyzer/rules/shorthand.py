@@ -118,7 +118,7 @@ def _term_at_start(game: Game, text: str) -> tuple[str, Term] | None:
 
 def _pattern(spelling: str) -> str:
     """Any marks may part a spelling's letters and numbers, and only two numbers need one: H-17, no-DAS, 3/2, 3 to 2."""
-    parts = re.findall(r"[a-z]+|\d+", spelling.lower())
+    parts: list[str] = re.findall(r"[a-z]+|\d+", spelling.lower())
     gaps = (
         r"(?:[\s-]*to[\s-]*|\s*[^\w\s,;]\s*)" if (before + after).isdigit() else r"[\s_-]*"
         for before, after in pairwise(parts)

@@ -4,6 +4,8 @@ A position is a sum that lies strictly between the two. Position 0 is one step a
 chance of the goal from every position.
 """
 
+import math
+
 import numpy as np
 
 from analyzer.sessions.drawdown import drawdown_chance
@@ -56,7 +58,7 @@ def _surely_over(walk: Walk, positions: int) -> float:
     variance = float(walk.chances @ (walk.steps - walk.mean) ** 2)
     width = positions + 2.0 * float(np.abs(walk.steps).max())
     times = [width**2 / variance if variance else np.inf, width / abs(walk.mean) if walk.mean else np.inf]
-    return float((np.e * min(times) + 1) * np.ceil(-np.log(_NEGLIGIBLE)))
+    return float((math.e * min(times) + 1) * np.ceil(-np.log(_NEGLIGIBLE)))
 
 
 def _without_end(walk: Walk, positions: int) -> Floats:

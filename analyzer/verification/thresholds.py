@@ -1,7 +1,5 @@
 """Every number by which a log's layout is guessed. A test fails if any of them moves."""
 
-from collections.abc import Iterable
-
 #: A wrong reading is right in up to half the rounds, as a coin would be. One that is right more often than this is
 #: what it seems to be, and its other rounds are faults.
 MOSTLY = 0.6
@@ -32,8 +30,3 @@ MOST_WORDS = 9
 ROWS_TO_A_ROUND = 10
 #: Each column that is tried for a field, and each way to seat the cards, costs a replay.
 COLUMNS_TRIED, SEATINGS_TRIED = 30, 400
-
-
-def most(tests: Iterable[object]) -> bool:
-    """Whether more of these are true than false."""
-    return sum(1 if test else -1 for test in tests) > 0

@@ -53,7 +53,7 @@ def test_a_charts_value_against_dealing_it_out():
         def ways_to_start(self, rounds):
             return [] if rounds[0][1].insured else super().ways_to_start(rounds)
 
-        def unsplit_values(self, up, hand, actions):
+        def unsplit_values(self, up, hand, _seen, actions):
             total, soft = count(hand.cards)
             place = ("pair", 11 if soft else total // 2) if "split" in actions else ("soft" if soft else "hard", total)
             letters = textbook.symbol(*place, 11 if up == 1 else up).upper()

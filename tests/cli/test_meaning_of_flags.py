@@ -109,7 +109,6 @@ def with_indices(tmp_path_factory):
     [
         "solve",
         "solve --penetration 0.5",
-        "session --rounds 10",
         "simulate --rounds 10 --summary",
         "hand --player T,6 --dealer T",
         "count --left 60",

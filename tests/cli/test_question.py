@@ -180,9 +180,10 @@ def test_every_command_and_shared_flag_is_tried():
     assert {line.split()[0] for line in COMMANDS} == set(cli.commands)
     flags = [option.opts[0] for each in cli.commands.values() for option in each.params if option.opts[0][0] == "-"]
     shared = {flag for flag in flags if flags.count(flag) > 2}
-    not_of_the_question = {"--format", "-o", "--fractions", "--jobs"}
+    not_of_the_question = {"--format", "-o", "--fractions", "--jobs", "--only"}
+    other_spellings = {"--table"}  # Of --decks and --rule.
     of_one_situation = {"--player", "--dealer", "--community", "--cards", "--after"}
-    assert shared - not_of_the_question - of_one_situation - {"--rounds"} <= set(FLAGS)
+    assert shared - not_of_the_question - other_spellings - of_one_situation - {"--rounds"} <= set(FLAGS)
 
 
 @pytest.mark.parametrize("table", [thorough(""), "--decks 4 --seen 8,8,T --rule ties_lose=true"])

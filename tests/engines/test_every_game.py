@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import analyzer
-from analyzer import Kinds, Shoe, ShoeError, StudyError
+from analyzer import Kinds, Shoe, ShoeError
 from analyzer.engines import engine_for
 from analyzer.games.poker.kit import Poker
 from analyzer.solving.solution import Solution
@@ -143,10 +143,6 @@ def test_a_fixed_strategy_is_worth_as_much_in_many_shoes_as_in_each(game, rows, 
     strategy = random_strategy(game, seed)
     shoes = [shoe_of(game, row) for row in rows]
     rows, expected = list(map(counts_of, shoes)), [played(game, shoe, strategy).ev for shoe in shoes]
-    if not engine_for(game).has("many_shoes"):
-        with pytest.raises(StudyError, match="cannot keep one strategy over many shoes"):
-            analyzer.solve_many(game, rows, strategy=played(game, shoes[0], strategy))
-        return
     solution = played(game, game.shoe, strategy)
     assert analyzer.solve_many(game, rows, strategy=solution) == pytest.approx(expected, abs=1e-12)
 
@@ -163,10 +159,14 @@ def test_the_infinite_deck_is_the_limit_of_large_shoes(game, bet):
     assert abs(larger + (larger - large) / 9 - infinite) < 1e-10 < abs(larger - infinite)
 
 
+BEARS_ONLY_WITH = {"double_soft": {"double_on": "10-11"}, "original_bet_only": {"peek": False}}
+
+
 @pytest.mark.parametrize("game", analyzer.list_games(), ids=lambda game: game.name)
 def test_every_option_changes_the_rules_in_words(game):
     for name, option in game.options().items() if game.name == type(game).name else ():
+        table = game.with_rules(**BEARS_ONLY_WITH.get(name, {}))
         words = option.values() or [0, 1]
         other = next(word for word in words if option.parse(word) != game.rules[name])
-        assert game.with_rules(**{name: other}).describe() != game.describe(), name
+        assert table.with_rules(**{name: other}).describe() != table.describe(), name
     assert game.describe()

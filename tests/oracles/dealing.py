@@ -95,11 +95,11 @@ class Table:
             if hand.split and self.splits == "cdp1":
                 values = self.values(now.up, hand, now.waiting[0], not now.done, seen)
             else:
-                values = self.unsplit_values(now.up, hand, seen)
+                values = self.unsplit_values(now.up, hand, seen, actions)
             return self.act(now, max((a for a in actions if a in values), key=values.get))
         return self.act(now, actions[0])
 
-    def unsplit_values(self, up, hand, seen):
+    def unsplit_values(self, up, hand, seen, _actions):
         # Asking for the value of a split while playing one would never end.
         state = "no split" if hand.split and hand.state == "open" else hand.state
         return self.values(up, hand._replace(split=False, state=state), seen=seen)

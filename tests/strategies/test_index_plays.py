@@ -106,13 +106,13 @@ def test_a_strategy_may_be_a_chart_and_a_list(command, write):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("13,3,-2,Hit", "line 11: '-2' does not say at which counts to hit Hard 13 against 3"),
-        ("13,3,2.5,Stand", "line 11: '2.5' does not say"),
-        ("13,3,2,Pray", "line 11: 'pray' is no action"),
-        ("unlucky,3,2,Stand", "line 11: the row 'unlucky' is not understood"),
-        ("12,2,3,Double", "line 11: Hard 12 against 2 has two plays at one index"),
+        ("13,3,-2,Hit", "'-2' does not say at which counts to hit Hard 13 against 3"),
+        ("13,3,2.5,Stand", "'2.5' does not say"),
+        ("13,3,2,Pray", "'pray' is no action"),
+        ("unlucky,3,2,Stand", "the row 'unlucky' is not understood"),
+        ("12,2,3,Double", "Hard 12 against 2 has two plays at one index"),
     ],
 )
 def test_a_play_that_is_not_plain_is_asked_about(write, line, message):
-    with pytest.raises(ChartError, match=message):
+    with pytest.raises(ChartError, match=f"line 11 of part1: {message}"):
         analyzer.read_chart(GAME, write((CHART, f"{LISTS['one play']}{line}\n")))

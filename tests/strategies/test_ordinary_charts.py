@@ -79,7 +79,7 @@ def test_a_chart_for_each_count_is_picked_by_its_count():
     data = json.loads((SAMPLES / "count-level.json").read_text())
     for count in ("-3", "3"):
         for (total, up), move in hard_plays(read("count-level.json", only=count)).items():
-            assert move == ("stand", "hit")[data[total][up.replace("A", "11")]["0"][count]]
+            assert move == ("stand", "hit")[total in data and data[total][up.replace("A", "11")]["0"][count]]
 
 
 def test_the_figure_that_ranks_the_actions_is_picked_by_its_key():

@@ -80,12 +80,17 @@ def test_the_one_column_that_speaks_of_money_is_plain(run, header):
             "a row for each round",
         ),
         ("baccarat", lambda: columns(result=results("win", "lose", "tie")), "which side won", "lose, tie, win"),
-        ("blackjack", lambda: "player,dealer,net\nT 9,T 8,lots\n", "'lots'", "header"),
+        ("blackjack --column net=net", lambda: "player,dealer,net\nT 9,T 8,lots\n", "'lots'", "header"),
     ],
 )
 def test_the_true_cause_is_named(run, game, content, cause, way_out):
     said = refused(run(content(), game=game))
     assert (cause in said[0], way_out in said[1]) == (True, True), said
+
+
+def test_a_log_does_not_pass_while_its_net_is_unread(run):
+    said = " ".join(run("player,dealer,net\nT 9,T 8,lots\n").out.split())
+    assert ("Verdict: inconclusive" in said, "'net' could hold the money" in said) == (True, True)
 
 
 def test_the_rows_are_shown_as_they_were_read(run):

@@ -194,8 +194,8 @@ def test_a_hole_card_that_is_logged_only_when_turned_is_no_fault():
 
 def test_a_message_names_arguments_as_its_caller_knows_them(command, tmp_path):
     (log := tmp_path / "log.csv").write_text("a,b\nx,y\nz,w\n")
-    assert "like --column net=NAME --column player=1,2,3." in " ".join(command("verify blackjack", log).err.split())
-    with pytest.raises(analyzer.AnalyzerError, match=r"like columns=\{'net': 'NAME', 'player': '1,2,3'\}"):
+    assert "like --column net=NAME." in " ".join(command("verify blackjack", log).err.split())
+    with pytest.raises(analyzer.AnalyzerError, match=r"like columns=\{'net': 'NAME'\}"):
         analyzer.verify(analyzer.game("blackjack"), log)
 
 

@@ -150,9 +150,7 @@ def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, s
             for line in lines
         ]
     labels, block, entries = dict(zip(table.lines, table.labels, strict=False)), table.block, []
-    for line in lines:
-        if any(chosen_by(table, line, position) != plain(word) for position, word in table.only.items()):
-            continue
+    for line in picked_lines(table, lines):
         line, cells = split_grid_line(chart, table, line)
         fields = _fields(table, line)
         if fields is None:
@@ -185,6 +183,11 @@ def _without_unused_places(chart: PartialChart, entries: list[Entry]) -> list[En
     places, blocks = unused_places({entry.row for entry in entries}), chart.labels.blocks.values()
     unused = {row for row in places if not chart.labels.own_rows(row, blocks)}
     return [entry for entry in entries if entry.row not in unused or entry.kind == PAIR]
+
+
+def picked_lines(table: TableLayout, lines: Iterable[Line]) -> Iterator[Line]:
+    """Where a table's lines hold several charts: those of the one that it names."""
+    return (line for line in lines if all(chosen_by(table, line, at) == plain(word) for at, word in table.only.items()))
 
 
 def chosen_by(table: TableLayout, line: Line, position: int) -> str:

@@ -1,7 +1,7 @@
 """From entries to the cells of a partial chart. In a table of values, that means ranking each cell's actions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 

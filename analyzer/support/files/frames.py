@@ -42,8 +42,8 @@ def parquet_records(stream: Stream) -> Iterator[dict[str, Any]]:
 def names_of(row: Any) -> list[str]:
     """The names of a row's values, or of `columns_of` a table. Empty if there are none, or just an index from 0."""
     of_tuple_or_series = (getattr(row, each, None) for each in ("_fields", "index"))
-    found = (each for each in of_tuple_or_series if isinstance(each, Iterable))
-    names = list(row if isinstance(row, Mapping) else _fields(row) or next(found, ()))
+    found = next((list(each) for each in of_tuple_or_series if isinstance(each, Iterable)), [])
+    names = list(row if isinstance(row, Mapping) else _fields(row) or found)
     return [] if names == list(range(len(names))) else list(map(str, names))
 
 

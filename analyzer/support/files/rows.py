@@ -58,7 +58,7 @@ class Source:
             self._open(self.stream, only or Only())
         else:
             self._open_records(map(as_mapping, records_of(log) if is_table(log) else log))
-        self._head = list(islice(self._rows, HEAD))
+        self._head: list[Row] = list(islice(self._rows, HEAD))
 
     @property
     def head(self) -> list[Row]:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from analyzer.engines.kernels.logged import UNKNOWN
+from analyzer.support.numbers import most
 from analyzer.verification.cardless import TOTALS_BASE
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.values import read_total
-from analyzer.verification.thresholds import ALL_BUT_A_FEW, COLUMNS_TRIED, ENOUGH_ROUNDS, FEW, most
+from analyzer.verification.thresholds import ALL_BUT_A_FEW, COLUMNS_TRIED, ENOUGH_ROUNDS, FEW
 
 
 def with_totals(trial: Trial, layout: LogLayout) -> LogLayout:

@@ -15,6 +15,7 @@ from analyzer.support.files.batches import filled_width
 from analyzer.support.files.delimited import MARKS, NONE, SPACES
 from analyzer.support.files.records import Row
 from analyzer.support.files.rows import Source
+from analyzer.support.numbers import most
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.cutting import Pattern
@@ -23,7 +24,7 @@ from analyzer.verification.logs.parts import names_in
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.table import is_run, usual_width
 from analyzer.verification.logs.values import UnreadableError, is_title, list_items, read_amount
-from analyzer.verification.thresholds import FEW, MOSTLY, NEARLY_ALL, SAMPLE, most
+from analyzer.verification.thresholds import FEW, MOSTLY, NEARLY_ALL, SAMPLE
 
 #: As in ", Player's hand: " or " stake=". A label has several words only where a mark shows its start.
 _LABEL = re.compile(r"((?:^|[,;|] ?)((?:[^\W\d][\w']+ )*[^\W\d]\w*)| ([^\W\d]\w*))( ?[:=] ?)")

@@ -6,11 +6,12 @@ from itertools import product
 
 from analyzer.engines.bet_rules import FINAL, HELD
 from analyzer.games import log_words
+from analyzer.support.numbers import most
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HELD_FORMS, LogLayout
 from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, tidy
-from analyzer.verification.thresholds import FEW, MOSTLY, NEARLY_ALL, SAMPLE, most
+from analyzer.verification.thresholds import FEW, MOSTLY, NEARLY_ALL, SAMPLE
 
 _YES_OR_NO = (*YES_WORDS, *NO_WORDS)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.support.numbers import most
 from analyzer.verification.inference import money_conventions, stakes
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.bets import require_known_bets, with_bet
@@ -15,7 +16,7 @@ from analyzer.verification.inference.refusal import AmbiguityError
 from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import MONEY, LogLayout
-from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, OFTEN, SELDOM, most
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, OFTEN, SELDOM
 
 
 class MoneyColumn(NamedTuple):
@@ -196,7 +197,7 @@ def without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn]) 
 
     def could_be_money(column: int) -> bool:
         cells = trial.filled(column)
-        if column in following:
+        if column in following or money_hint(trial, column) == hints.IS_EXACTLY:
             return True
         has_numbers = most(any(map(str.isdecimal, cell)) for cell in cells)
         if not has_numbers or trial.is_bookkeeping(column) or (len(set(cells)) < 2 and not money_hint(trial, column)):

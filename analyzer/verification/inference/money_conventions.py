@@ -6,13 +6,14 @@ import numpy as np
 
 from analyzer.engines.kernels.logged import PLAYER_SEAT, WRONG_NET, splits_by_list
 from analyzer.rules.roles import ActionRole
+from analyzer.support.numbers import most
 from analyzer.verification.coverage import amounts_due, disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs.layout import CENT_ROUNDING, INITIAL_BET, ONE_HAND, ROUND, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.values import NET_DIGITS
 from analyzer.verification.replaying import logged_nets
-from analyzer.verification.thresholds import FEW, MANY_ROUNDS, MOSTLY, NEARLY_ALL, SELDOM, most
+from analyzer.verification.thresholds import FEW, MANY_ROUNDS, MOSTLY, NEARLY_ALL, SELDOM
 
 
 def best_convention(trial: Trial, candidate: Candidate) -> Candidate:

@@ -14,6 +14,7 @@ from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument, first_few
 from analyzer.support.files.layouts import OPEN
+from analyzer.support.numbers import most
 from analyzer.verification.inference import row_kinds, stakes, winners
 from analyzer.verification.inference.amounts import amount_columns, as_written, commonest
 from analyzer.verification.inference.bets import require_known_bets, with_bet
@@ -26,7 +27,7 @@ from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, MONEY, SEAT, STEP, LogLayout, columns_argument
 from analyzer.verification.logs.results import names_a_side, usual_side
 from analyzer.verification.logs.values import UNSET, YES_WORDS, tidy
-from analyzer.verification.thresholds import FEW, MANY_ROUNDS, MOST_WORDS, NEARLY_ALL, SELDOM, most
+from analyzer.verification.thresholds import FEW, MANY_ROUNDS, MOST_WORDS, NEARLY_ALL, SELDOM
 
 
 def read_plainly(trial: Trial, layout: LogLayout) -> LogLayout:

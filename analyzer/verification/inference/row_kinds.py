@@ -8,12 +8,13 @@ import numpy as np
 from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.roles import ActionRole
 from analyzer.support.arrays import Flags
+from analyzer.support.numbers import most
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, SEAT, STEP, LogLayout
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.values import NOTHING, UNSET, YES_WORDS, tidy
-from analyzer.verification.thresholds import FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, OFTEN, ROWS_TO_A_ROUND, SELDOM, most
+from analyzer.verification.thresholds import FEW, MOST_WORDS, MOSTLY, NEARLY_ALL, OFTEN, ROWS_TO_A_ROUND, SELDOM
 
 Hand = tuple[int, ...]
 

@@ -12,6 +12,7 @@ from analyzer.engines.bet_rules import FINAL
 from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.roles import PLAYER, SeatRole
+from analyzer.support.numbers import most
 from analyzer.verification.inference.refusal import AmbiguityError
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
@@ -28,7 +29,6 @@ from analyzer.verification.thresholds import (
     SAMPLE,
     SEATINGS_TRIED,
     SELDOM,
-    most,
 )
 
 #: Columns that together may hold a seat's cards.

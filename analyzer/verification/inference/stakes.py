@@ -10,6 +10,7 @@ import numpy as np
 from analyzer.engines.kernels.logged import SOUND, WRONG_NET, WRONG_RAISE, WRONG_WINNER
 from analyzer.rules.conventions import NEITHER_SIDE
 from analyzer.support.errors import argument
+from analyzer.support.numbers import most
 from analyzer.verification.inference.amounts import amount_columns, as_written, commonest
 from analyzer.verification.inference.money_conventions import best_convention
 from analyzer.verification.inference.refusal import AmbiguityError
@@ -22,7 +23,7 @@ from analyzer.verification.logs.layout import (
     columns_argument,
     no_money_argument,
 )
-from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOSTLY, NEARLY_ALL, OFTEN, RARELY, SELDOM, most
+from analyzer.verification.thresholds import ENOUGH_ROUNDS, FEW, MOSTLY, NEARLY_ALL, OFTEN, RARELY, SELDOM
 
 
 def fit(candidate: Candidate, known: Candidate) -> float:

@@ -13,6 +13,7 @@ import numpy as np
 
 from analyzer.engines.kernels.logged import UNKNOWN, WRONG_WINNER
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
+from analyzer.support.numbers import most
 from analyzer.verification.cardless import sides_ahead
 from analyzer.verification.inference.trial import Candidate, Trial
 from analyzer.verification.logs import hints
@@ -34,7 +35,6 @@ from analyzer.verification.thresholds import (
     MOSTLY,
     NEARLY_ALL,
     SAMPLE,
-    most,
 )
 
 _FLAGS = (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"))

@@ -10,10 +10,10 @@ import numpy as np
 from analyzer.engines.bet_rules import BetRules
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.records import Row
+from analyzer.support.numbers import most
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import field_names
 from analyzer.verification.logs.values import SUMMARY
-from analyzer.verification.thresholds import most
 
 
 def _name(cell: str) -> str:

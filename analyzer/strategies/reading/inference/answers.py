@@ -22,7 +22,8 @@ from analyzer.support.numbers import most
 #: headers; a few unknown words or numbers; a list of numbers in nested data; numbers under moves' names; and moves.
 UNVARYING, UNNAMED_VALUES, CODES, LISTED_VALUES, NAMED_VALUES, WORDS = range(6)
 _WHAT_IS_ALLOWED = re.compile(r"^(can|may)[ _]?(double|split|surrender)|allowed")
-_NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]")
+#: The letters of "up" could be read as two moves.
+_NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]|^up")
 #: The header of a flag that describes the hand, like can_split, and does not say what to do.
 _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")

@@ -23,7 +23,7 @@ from analyzer.games.twenty_one.charts.hands import (
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import KICKER, LOW_TOTAL, OFFERS, SURRENDER, TOTAL, ChartLayout, TableLayout
-from analyzer.strategies.reading.entries import Entry, lines_of, read_entries, split_grid_line
+from analyzer.strategies.reading.entries import Entry, lines_of, picked_lines, read_entries, split_grid_line
 from analyzer.strategies.reading.inference.agreement import customary_reading, usual_entries
 from analyzer.strategies.reading.inference.words import labels_by_cards
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet
@@ -107,7 +107,7 @@ def _split_at_restarts(chart: PartialChart, table: TableLayout, sheets: Sequence
         return
     lines = [
         (line.number, split_grid_line(chart, table, line)[0].at(table.fields["row"][0]))
-        for line in lines_of(table, sheets)
+        for line in picked_lines(table, lines_of(table, sheets))
     ]
     known = set(map(str, range(HIGHEST_TOTAL + 1)))
     totals = [(number, int(label)) for number, label in lines if label in known]

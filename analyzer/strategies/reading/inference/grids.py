@@ -70,10 +70,13 @@ def find_grids(chart: PartialChart, sheet: Sheet, taken: Collection[int]) -> lis
 
 
 def _without_padding(lines: list[Line]) -> list[Line]:
-    """The lines, without the numbers that head empty columns, as where a square array is wider than its chart."""
+    """The lines, without the numbers that head empty columns, as where a square array is wider than its chart.
+
+    Those from 2 to 10 stay: they are up cards that the shoe lacks.
+    """
     columns = enumerate(zip_longest(*(line.cells for line in lines if not line.spaced), fillvalue=""))
     words = {at: set(cells) - {""} for at, cells in columns if not most(cells)}
-    empty = {at for at, each in words.items() if len(each) == 1 and min(each).isdecimal()}
+    empty = {at for at, each in words.items() if len(each) == 1 and re.fullmatch(r"[01]|(?!10)\d\d", min(each))}
     blanked = (["" if at in empty and not line.spaced else x for at, x in enumerate(line.cells)] for line in lines)
     return [line._replace(cells=cells) for line, cells in zip(lines, blanked, strict=True)]
 

@@ -143,7 +143,9 @@ def _tables_in(
 ) -> list[TableLayout]:
     """The list that one run of lines makes, cut at its titles. Empty if it is a grid, or no list."""
     start = _first_data_line(run)
-    header = max(reversed(run[:start]), key=lambda line: sum(map(bool, line.cells)), default=NO_LINE)
+    header = max(
+        reversed(run[:start]), key=lambda line: sum(cell[:1].isalpha() for cell in line.cells), default=NO_LINE
+    )
     data = [line for line in run[start:] if line.cells != header.cells][:LINES_STUDIED]
     if len(data) < FEW:
         return []
@@ -167,7 +169,8 @@ def _tables_in(
             (), {}, file=sheet.file, sheet=sheet.title, header_line=header.number, key=key, pattern=pattern
         )
         if indices:  # Every line with an index is a play, so that none is lost unsaid.
-            lines = [line for line in data if any(map(str.isdecimal, line.at(indices["index"][0])))]
+            below = run[run.index(header) + 1 :] if header in run else run
+            lines = [line for line in below if any(map(str.isdecimal, line.at(indices["index"][0])))]
             plays = _as_layout(chart, base, max(candidates, key=lambda each: each.rank), columns)
             return [plays.but(fields={**plays.fields, **indices}, lines=tuple(line.number for line in lines), only={})]
         best = max(candidate.rank for candidate in candidates)
@@ -232,7 +235,7 @@ def _column_sets(
     Each set comes after the key's position, which is 0 for the whole line, and its pattern.
     """
     yield 0, "", columns
-    keys = [column for column in columns if len(column.words) > MOST_ACTIONS and not holds_numbers(column)]
+    keys = [each for each in columns if len(each.words) > min(MOST_ACTIONS, len(data) / 2) and not holds_numbers(each)]
     for key in [*keys, ListColumn(0, "", [line.text for line in data])]:
         for pattern in patterns(chart, key.cells):
             names = PLACEHOLDER.split(pattern)[:-1:2]
@@ -260,6 +263,8 @@ def _candidates(chart: PartialChart, columns: list[ListColumn], pattern: str, ne
     ]
     placeholders = PLACEHOLDER.findall(pattern)
     fixed_row = (_FIRST_PART + placeholders.index("row"),) if "row" in placeholders else None
+    if fixed_row and len(placeholders) == 2:  # The key is a hand and an up card.
+        ups = [column for column in ups if column.at >= _FIRST_PART]
     if not ups:
         return
     for answer in action_columns(chart, columns, nested):
@@ -313,6 +318,8 @@ def _values_by_line(columns: list[ListColumn], key: list[int], answer: ActionCol
     """Where there is a line for each action's value: the column of values, and how many lines are told apart."""
     spare = [each for each in columns if each.at not in key and each not in answer.columns]
     values = [each for each in spare if holds_numbers(each) and each.share(is_figure) and not each.is_counter]
+    # A few whole numbers, such as true counts, part several charts.
+    values = [each for each in values if len(each.words) > MOST_ACTIONS or any("." in word for word in each.words)]
     if not values:
         return None
     key_and_action, value = [*key, answer.columns[0].at], max(values, key=lambda each: each.share(lambda x: "." in x))
