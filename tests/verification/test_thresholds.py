@@ -105,3 +105,11 @@ def test_the_seatings_that_are_tried():
 def test_the_unreadable_lines_that_are_named():
     result = verify("player,dealer,net\n" + "T 9,T 8,1\n" * 400 + "T Z,T 8,1\n" * 101)
     assert (result.unreadable, len(result.unreadable_lines)) == (101, 100)
+
+
+def test_few_stand_below_12():
+    def has_totals(low):
+        rows = [(11 if at < low else 18, 19, -1) for at in range(200)]
+        return layout("player_total,dealer_total,net", rows).has("player_total")
+
+    assert list(map(has_totals, (3, 4))) == [True, False]

@@ -15,9 +15,7 @@ from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import SHARED_TITLE
 from analyzer.strategies.chart_layout import SURRENDER
 from analyzer.strategies.names import WrittenLabels, plain, spellings
-from analyzer.strategies.reading.thresholds import (
-    WORDS_OF_A_SENTENCE,
-)
+from analyzer.strategies.reading.thresholds import WORDS_OF_A_SENTENCE
 from analyzer.support.errors import CardError
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]

@@ -6,9 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from analyzer.strategies.names import BORDER, plain
-from analyzer.strategies.reading.thresholds import (
-    LONGEST_CELL,
-)
+from analyzer.strategies.reading.thresholds import LONGEST_CELL
 from analyzer.support.errors import ChartError
 from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 

@@ -10,10 +10,7 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
-from analyzer.strategies.reading.thresholds import (
-    SEVERAL,
-    WIDEST_RECORD,
-)
+from analyzer.strategies.reading.thresholds import SEVERAL, WIDEST_RECORD
 from analyzer.support.errors import AnalyzerError, ChartError
 from analyzer.support.files.records import KeyPath, TooDeepError, flatten, is_list, records_from_columns
 from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES, MOST_NESTING

@@ -11,11 +11,7 @@ from typing import Any
 from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_texts, require_few
 from analyzer.strategies.reading.nested import check_version, data_sheet, table_sheet
-from analyzer.strategies.reading.thresholds import (
-    LONGEST_SYMBOL,
-    SHORTEST_WRAPPED_LINE,
-    WORDS_OF_A_SENTENCE,
-)
+from analyzer.strategies.reading.thresholds import LONGEST_SYMBOL, SHORTEST_WRAPPED_LINE, WORDS_OF_A_SENTENCE
 from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import SPACES, sniff_separator, split_lines
 from analyzer.support.files.frames import parquet_records

@@ -11,10 +11,7 @@ from analyzer.strategies.deviations import SIDES, index_in
 from analyzer.strategies.reading.inference.columns import Fields, ListColumn, count_keys, positions_of
 from analyzer.strategies.reading.lines import is_action_number, is_figure, number_in
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    MOST_ACTIONS,
-    NEARLY_ALL,
-)
+from analyzer.strategies.reading.thresholds import MOST_ACTIONS, NEARLY_ALL
 from analyzer.support.files.workbooks import UNCALCULATED
 from analyzer.support.numbers import most
 

@@ -29,10 +29,7 @@ from analyzer.strategies.reading.inference.words import labels_by_cards
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet
 from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    FEW,
-    SEVERAL,
-)
+from analyzer.strategies.reading.thresholds import FEW, SEVERAL
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.numbers import most
 

@@ -12,11 +12,7 @@ from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategies.reading.entries import FALSE, TRUE
 from analyzer.strategies.reading.lines import EMPTY_CELLS
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    NEARLY_ALL,
-    SEVERAL,
-    sample,
-)
+from analyzer.strategies.reading.thresholds import NEARLY_ALL, SEVERAL, sample
 
 #: By field of a layout: its positions in a line, from 1.
 Fields = dict[str, tuple[int, ...]]

@@ -23,11 +23,7 @@ from analyzer.strategies.reading.inference.words import name_actions, name_label
 from analyzer.strategies.reading.inference.written import added_keys, find_written_grids
 from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    FULL_WIDTH,
-    LINES_STUDIED,
-    SEVERAL,
-)
+from analyzer.strategies.reading.thresholds import FULL_WIDTH, LINES_STUDIED, SEVERAL
 from analyzer.support.errors import argument
 from analyzer.support.numbers import most
 

@@ -13,9 +13,7 @@ from analyzer.strategies.reading.inference.answers import move_named
 from analyzer.strategies.reading.lines import Sheet
 from analyzer.strategies.reading.moves import as_number
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    FEW,
-)
+from analyzer.strategies.reading.thresholds import FEW
 from analyzer.support.files.layouts import OPEN
 
 _CUSTOMARY = {

@@ -9,12 +9,7 @@ from os.path import commonprefix
 from analyzer.strategies.chart_layout import MOST_PLACEHOLDERS
 from analyzer.strategies.reading.entries import parts_of
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    FEW,
-    LONGEST_CELL,
-    NEARLY_ALL,
-    sample,
-)
+from analyzer.strategies.reading.thresholds import FEW, LONGEST_CELL, NEARLY_ALL, sample
 
 #: A word or a number, with its minus sign if that is no separator.
 _TOKEN = re.compile(r"((?:(?<![^\W_])-)?[^\W_]+(?:\.\d+)?(?:e-\d+)?)")

@@ -26,9 +26,7 @@ from analyzer.strategies.reading.inference.numbers import (
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Line, Sheet, is_action_number
 from analyzer.strategies.reading.moves import FULL_NAME, NO_WORDS, YES_WORDS, as_number, customary_symbol
 from analyzer.strategies.reading.partial_chart import PartialChart
-from analyzer.strategies.reading.thresholds import (
-    LONGEST_SYMBOL,
-)
+from analyzer.strategies.reading.thresholds import LONGEST_SYMBOL
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.parts import MOST_NAMED
 from analyzer.support.numbers import most
