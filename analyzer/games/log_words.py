@@ -81,7 +81,7 @@ UNSURE = ("p", "b", "d", "bust", "blackjack", "bj", "natural", "pontoon")
 
 #: A pattern for what a header calls each seat.
 SEAT_HEADERS: Mapping[str, str] = {
-    SeatRole.PLAYER: "players?|p|punto|ply|plyr|pl|agent|my",
+    SeatRole.PLAYER: "players?|p|punto|ply|plyr|pl|agent|user|my",
     SeatRole.HOUSE: "dealers?|d|house|deal|dlr|dl|croupier",
     SeatRole.COMMUNITY: "community|common|board|c|flop|turn|river",
     "held": HOLD + "|" + DISCARD,

@@ -1,7 +1,9 @@
 """Charts as people keep them, and the refusals of those that cannot be read as they are."""
 
+import io
 import json
 
+import openpyxl
 import pandas
 import polars
 import pytest
@@ -97,6 +99,21 @@ def test_a_count_of_minus_three_is_not_one_of_three(write):
         cells(paths, only="3")
 
 
+def test_a_key_in_merged_cells_is_no_row(write):
+    book_of_cells, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [*GRID, ["S", "Stand"], ["H", "Hit"], ["P", "Split"]]:
+        book_of_cells.active.append(row)
+    for row in range(len(GRID) + 1, len(GRID) + 4):
+        book_of_cells.active.merge_cells(f"B{row}:K{row}")
+    book_of_cells.save(saved)
+    assert cells(write(saved.getvalue())) == book()
+
+
+def test_bare_rows_are_asked_for_their_hands_too(write):
+    with pytest.raises(ChartError, match=r"or their hands\. Put a header .* a label like 12"):
+        cells(write(as_csv(row[1:] for row in GRID[1:])))
+
+
 def test_sheets_that_share_a_block_are_picked_together(write):
     paths = write(sheets(Mine=respelled(BLOCKS[:29], {"Ds": "S"}), Book=BLOCKS[:29], Pairs=bare("pair")))
     with pytest.raises(ChartError, match=r"the sheets 'Mine', 'Book', 'Pairs'\. Pick one"):
@@ -113,7 +130,7 @@ def test_a_refusal_fits_a_screen_and_shows_no_layout(command, write, tmp_path, c
     status, _, err = command("grade blackjack", *write(content))
     lines = err.replace(str(tmp_path), "").splitlines()
     assert status == 2
-    assert sum(1 + max(0, len(line) - 1) // 100 for line in lines) <= 24
+    assert sum(1 + max(0, len(line) - 1) // 80 for line in lines) <= 24
     assert "like this" in err
     assert "[[tables]]" not in err
 

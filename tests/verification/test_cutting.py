@@ -112,3 +112,26 @@ def test_only_picks_a_sheet():
     content = sheets(good=table(), bad=[*table()[:3], ["T 9", "T 8", -1]])
     verdicts = [analyzer.verify(BLACKJACK, io.BytesIO(content), only=name, diagnose=False) for name in ("good", "bad")]
     assert [(each.verdict, each.rounds) for each in verdicts] == [("consistent", 400), ("fail", 3)]
+
+
+def test_a_blank_line_is_no_part_of_a_round(by_layout):
+    text = "".join(f"Game {n}\n{result}\n\n" for n, result in enumerate(["win", "lose", "push"] * 10))
+    result = by_layout(text, 'separator = "none"\n[cut]\n1 = ["Game {round}", "{winner}"]')
+    assert (result.rounds, result.unreadable) == (30, 0)
+
+
+def test_labelled_seats_are_never_the_hands_of_a_split():
+    """As a split hand, the first seat's ace and ten would rightly tie with the dealer's 21."""
+    usual = ["Player 1: 7, J, Player 2: 9, Q, Player 3: 8, K", "T, 8", "Player 1 loses, Player 2 wins, Player 3 ties"]
+    wrong = [
+        "Player 1: J, A, Player 2: Q, J, Player 3: 9, K",
+        "2, 9, T",
+        "Player 1 ties, Player 2 loses, Player 3 loses",
+    ]
+    result = verify(as_csv([["Player Hands", "Dealer Hand", "Result"], *[usual] * 5, wrong]))
+    assert (result.verdict, result.rounds, [fault.first_line for fault in result.faults]) == ("fail", 18, [7])
+
+
+def test_a_negative_stake_is_named():
+    result = verify("player,dealer,stake,net\n" + "T 9,T 8,2,2\n" * 30 + "T 9,T 8,-2,2\n")
+    assert "its stake is negative" in str(result.unreadable_lines)

@@ -62,7 +62,7 @@ def fill(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry]) -> 
                 chart.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
                 chart.write(cell, "" if is_empty(chart, symbol) else symbol, entry.place, specific=specific)
-    values = _without_chances(chart, given)
+    values = _without_chances(chart, given, places)
     tied = [cell for cell in values if chart.only_hits_and_stands and not any(map(_ranks, values[cell].values()))]
     learnt.stand_on_ties(chart, tied)
     for cell in (cell for cell in values if cell not in tied):
@@ -78,14 +78,14 @@ def _ranks(worth: Mapping[Plan, float]) -> bool:
     return len(worth) == 1 or len(set(worth.values())) > 1
 
 
-def _without_chances(chart: PartialChart, values: _Values) -> _Values:
+def _without_chances(chart: PartialChart, values: _Values, places: Mapping[Situation, str]) -> _Values:
     """The values as they are, unless they are probabilities. Then each row has just its likeliest action."""
     rows = [row for spellings in values.values() for row in spellings.values() if any(row.values())]
     if (certainty := learnt.certainty_in(rows)) is None:
         return values
     return {
         cell: {
-            each: {learnt.likeliest(chart, cell, row, certainty): 1.0} if any(row.values()) else {}
+            each: {learnt.likeliest(chart, cell, row, certainty, places[cell]): 1.0} if any(row.values()) else {}
             for each, row in spellings.items()
         }
         for cell, spellings in values.items()

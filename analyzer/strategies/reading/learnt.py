@@ -12,7 +12,7 @@ from analyzer.games.twenty_one.charts.hands import LOWEST_SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name, plan_in_words
-from analyzer.support.errors import ChartError, counted
+from analyzer.support.errors import counted
 from analyzer.support.numbers import most
 
 #: How far from 1 a row of rounded probabilities may add up.
@@ -44,7 +44,7 @@ def certainty_in(rows: Sequence[Row]) -> int | None:
     return certainty or (1 if len({plan for row in rows for plan in row}) == 1 else None)
 
 
-def likeliest(chart: PartialChart, cell: Situation, row: Row, certainty: int) -> Plan:
+def likeliest(chart: PartialChart, cell: Situation, row: Row, certainty: int, place: str) -> Plan:
     """The likeliest action of a row of probabilities. If another has any chance, the row is kept as the cell's mix."""
     shares = {
         plan: Fraction(repr(math.exp(number))) if certainty == _LOGARITHMS else Fraction(repr(number)) / certainty
@@ -69,10 +69,9 @@ def likeliest(chart: PartialChart, cell: Situation, row: Row, certainty: int) ->
         chart.note("The numbers are probabilities, and each action is taken by its chance.")
         return (max(mix, key=mix.__getitem__),)
     given = " and ".join(f"{plan_in_words(plan)} {number:g}" for plan, number in row.items())
-    raise ChartError(
-        f"{chart.source}: its numbers look like probabilities, so they are not taken for values. "
-        f"{cell_name(cell)} has {given}, {why}"
-    )
+    problem = f"its numbers look like probabilities, so they are not taken for values. {cell_name(cell)} has {given}"
+    chart.complain(place, f"{problem}, {why}")
+    return best
 
 
 def stand_on_ties(chart: PartialChart, tied: Collection[Situation]) -> None:

@@ -16,7 +16,8 @@ from analyzer.support.errors import ChartError
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.parts import MOST_NAMED, how_to_pick, listed
 
-_SCREEN_WIDTH = 100
+#: The characters in a line, and in a cell of a grid of ten up cards that is to fit it.
+_SCREEN_WIDTH, _CELL_WIDTH = 80, 5
 
 
 def refusal(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet], message: str, saved: str) -> ChartError:
@@ -41,7 +42,7 @@ def _grid(chart: PartialChart, fault: Situation) -> list[str]:
 
     fault = fault if any(cell.block == fault.block for cell in chart.written) else next(iter(chart.written), fault)
     cells = [cell for cell in chart.cells.keys if cell.block == fault.block]
-    symbols = {cell: chart.written.get(cell, ".").capitalize()[:MOST_NAMED] for cell in cells}
+    symbols = {cell: chart.written.get(cell, ".").capitalize()[:_CELL_WIDTH] for cell in cells}
     block = lay_out_blocks(cells, {}, symbols, ())[0].merged()
     at = next(at for at, row in enumerate(block.rows) if fault.row in (row.label, *row.covers))
     rows = [[row.label, *row.symbols] for row in block.rows[max(0, at + FEW - MOST_NAMED) :][:MOST_NAMED]]

@@ -190,6 +190,8 @@ class CellReader:
             text = " ".join(batch.columns[at].cell(row) for at in self.positions[name])
             if isinstance(problem := self._memos.of(name, self._layout)[text], UnreadableError):
                 return f"in the {name}, {problem}"
+            if name == "stake" and any(amount < 0 for amount in problem):
+                return "its stake is negative"
         return ""
 
     def _values(self, name: str, texts: list[str], store: ListStore) -> tuple[np.ndarray, np.ndarray]:

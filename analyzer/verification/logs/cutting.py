@@ -62,6 +62,8 @@ class Cutter:
         patterns, names = self._cut[at], self._names[at]
         whole: list[Row] = []
         for line, cells in rows:
+            if not any(map(str.strip, cells)):
+                continue
             cell = cells[at] if at < len(cells) else ""
             fitting = ((each, parts) for each in patterns if (parts := each.parts(cell)) is not None)
             pattern, parts = next(fitting, (None, []))

@@ -4,6 +4,7 @@ On the way, a batch's `Cells` gain arrays that are no field: its `row` and `line
 balances `level` and `has_balance`.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,7 +28,7 @@ from analyzer.verification.logs.layout import CENT_ROUNDING, FLOAT_ERROR, HAND, 
 from analyzer.verification.logs.parts import is_a_header
 from analyzer.verification.logs.results import NO_BET
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import SUMMARY, added_up
+from analyzer.verification.logs.values import SEAT_LABEL, SUMMARY, added_up
 from analyzer.verification.replaying import Replayer, Rounds
 
 #: So many unreadable lines are kept, with the reason. The rest are only counted.
@@ -112,8 +113,8 @@ class RoundReader:
         def changed(name: str) -> np.ndarray:
             return changes(filled_down(self._cells.column(batch, name), rows))
 
-        if self.layout.has("seat"):
-            cells["seat"] = self._grouper.seat_numbers(self._cells.column(batch, "seat"), rows)
+        if seats := self._seats(batch):
+            cells["seat"] = self._grouper.seat_numbers(seats, rows)
         cells["new_round"] = self._grouper.new_rounds(cells, store, changed)
         # The last round may go on in the next batch, so the rows from `end` wait for that.
         end = len(rows) - int(cells["new_round"][::-1].argmax()) - 1
@@ -132,6 +133,16 @@ class RoundReader:
             cells["new_shoe"] = np.diff(cells["shoe"], prepend=self._shoe_given_out) > 0
             self._shoe_given_out = int(cells["shoe"][-1])
         return self._rounds(cells, store), waiting
+
+    def _seats(self, batch: Batch) -> Column | None:
+        """The seats' names: a field of their own, or labels like "Player 2:" in a cell that lists their hands."""
+        if self.layout.has("seat"):
+            return self._cells.column(batch, "seat")
+        if not (self.layout.lists and self.has_cards):
+            return None
+        hands = self._cells.column(batch, self.rules.dealt_seats[0])
+        labels = [found[0] if (found := re.match(f"(?i){SEAT_LABEL}", text)) else "" for text in hands.texts]
+        return Column(labels, hands.codes) if any(labels) else None
 
     def _shoe_numbers(self, shoes: Column, rows: np.ndarray, end: int) -> np.ndarray:
         """By row: its shoe's number. Unlike a mark on a shoe's first row, it holds when rows are joined or left out."""

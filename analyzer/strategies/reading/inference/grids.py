@@ -20,6 +20,7 @@ from analyzer.strategies.reading.inference.columns import (
     positions_of,
 )
 from analyzer.strategies.reading.lines import EMPTY_CELLS, NO_LINE, Line, Sheet, is_action_number, is_figure, number_in
+from analyzer.strategies.reading.moves import FULL_NAME
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.thresholds import (
     FEW,
@@ -112,7 +113,7 @@ class _GridFinder:
             self._title, self._block = "", ""
         elif offer_in(chart, line):
             self._offers.append(line.number)
-        elif not self._take_row(line):
+        elif not (_is_of_the_key(chart, line) or self._take_row(line)):
             self._read_other(line)
         self._above = line
 
@@ -143,6 +144,13 @@ class _GridFinder:
         elif self._nested or (sum(map(bool, line.cells)) > 1 and not line.spaced):
             for grid in self._current:
                 grid.interrupted = True
+
+
+def _is_of_the_key(chart: PartialChart, line: Line) -> bool:
+    """Whether the line is a symbol and then its meaning in words, again and again, as merged cells give it."""
+    symbol, *others = [*filter(None, line.cells)] or [""]
+    is_said_again = len(set(others)) == 1 < len(others) and bool(FULL_NAME.match(others[0]))
+    return is_said_again and chart.is_symbol(symbol) and not (chart.labels.is_row(symbol) or FULL_NAME.match(symbol))
 
 
 def _headers_of_up_cards(chart: PartialChart, line: Line, below: Line, title: str) -> list[_HeadedRows]:

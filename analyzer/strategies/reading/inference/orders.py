@@ -28,8 +28,12 @@ def name_up_cards(chart: PartialChart, layout: ChartLayout, sheets: Sequence[She
     order = () if any(table.is_open for table in tables) else _customary_order(chart, layout, orders, sheets)
     if not order:
         place = lines_of(headless[0], sheets)[0].place
-        unclear = ", and their actions do not fit the order 2 to A" if orders and not headless[0].labels else ""
-        chart.complain(place, f"these rows do not name their up cards{unclear}. Put a header of up cards over them.")
+        problem, way_out = "these rows do not name their up cards", "Put a header of up cards over them"
+        if headless[0].labels:
+            problem, way_out = f"{problem} or their hands", f"{way_out}, and a label like 12 or A7 before each"
+        elif orders:
+            problem += ", and their actions do not fit the order 2 to A"
+        chart.complain(place, f"{problem}. {way_out}.")
         return layout
     chart.note(f"Rows with no header are taken to be against {', '.join(order).upper()}.")
     return layout.but(tables=tuple(table.but(headers=order) if table in headless else table for table in layout.tables))
