@@ -135,3 +135,10 @@ def test_labelled_seats_are_never_the_hands_of_a_split():
 def test_a_negative_stake_is_named():
     result = verify("player,dealer,stake,net\n" + "T 9,T 8,2,2\n" * 30 + "T 9,T 8,-2,2\n")
     assert "its stake is negative" in str(result.unreadable_lines)
+
+
+@pytest.mark.parametrize("filler", ["", ",,", "-,-,-"])
+def test_a_row_that_says_nothing_is_no_round(filler):
+    rows = [f"{hand},10,{10 * (hand % 3 - 1)}" for hand in range(1, 10)]
+    result = verify("\n".join(["hand,bet,net", rows[0], filler, *rows[1:]]))
+    assert (result.rounds, result.unreadable) == (9, 0)

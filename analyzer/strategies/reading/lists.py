@@ -50,7 +50,7 @@ _EXAMPLE = re.compile(r"(?:[(/ ]*(?:(?:10|[2-9tjqka])[cdhs]|joker|jk)\b\)?)+")
 #: A number or a bullet in the line's own cell. A bare number is not one, since "4 to a flush" starts so.
 _MARKER = re.compile(r"(?:(\d{1,6})[.)]|[-\N{BULLET}] ) *")
 #: Delimited text starts with our header, or with a row that has a quote or a number and then its separator.
-_SEPARATOR = re.compile(r'(?i)(?:(?:.*[,;])?words|"[^"]*"|(?:[^,;]*[,;])?\d+)([,;])|"')
+_SEPARATOR = re.compile(r'(?i)(?:(?:.*[,;] ?)?words|"[^"]*"|(?:[^,;]*[,;])?\d+)([,;])|"')
 
 
 def sheets_of_file(name: str, only: Only) -> list[Sheet]:

@@ -101,7 +101,7 @@ def _with_money(trial: Trial, layout: LogLayout) -> LogLayout:
     others = [column for column in trial.free_columns(layout) if not trial.is_bookkeeping(column)]
 
     mentioned = [column for column in amounts if money_hint(trial, column)]
-    is_alone = len(others) == 1 and not layout.has("winner")
+    is_alone = len(others) == 1 and not layout.has("winner") and trial.hint("stake", others[0]) < hints.MAY_NAME
 
     def is_plain(field: str, column: int) -> bool:
         hint, for_one = trial.hint("net", column), trial.rules.bet.pays_for_one

@@ -257,7 +257,11 @@ class RoundReader:
             no_stake = np.isnan(cells["stake"]).all(axis=1) if "stake" in cells else False
             lacking |= (unpaid & ~idle) | (no_stake & (np.nan_to_num(cells[self.layout.money]) != 0).any(axis=1))
         elif self.layout.money:
-            lacking |= ~cells["has_balance"] & ~idle
+            unpaid = ~cells["has_balance"]
+            lacking |= unpaid & ~idle
+        if self.layout.money and "stake" in cells and not self.has_cards:  # A row that says nothing is no round.
+            has_winner = cells["winner"].any(axis=1) if "winner" in cells else False
+            lacking |= unpaid & np.isnan(cells["stake"]).all(axis=1) & np.logical_not(has_winner)
         if "winner" in cells:
             lacking |= ~cells["winner"].any(axis=1) & ~(idle & bool(self.has_cards or self.layout.money))
         if self.has_cards:
