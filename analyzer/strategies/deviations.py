@@ -153,6 +153,6 @@ def written_deviations(text: str) -> list[tuple[str, int, bool]]:
 
 def index_in(text: str) -> tuple[str, int] | None:
     """The side and the count of an index like "+3", "TC >= 3" or "3 or more". A bare number has the side ""."""
-    match = re.fullmatch(r"(?:[tr]c|true count)?(\D*?)([-+]?\d\d?)(\D*)", text)
+    match = re.fullmatch(r"(?:[tr]c|true count)?(\D*?)([-+]?\d\d?)(?:\.0+)?(\D*)", text)
     side = f"{match[1]} {match[3]}".strip() if match else ""
     return (SIDES.get(side, ""), int(match[2])) if match and side in ("", *SIDES) else None

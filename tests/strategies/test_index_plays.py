@@ -59,7 +59,7 @@ LISTS = {
     ),
     "JSON": json.dumps(
         [
-            {"hand": h, "dealer": u, "threshold": n, "action": then}
+            {"hand": h, "dealer": u, "threshold": float(n), "action": then}
             for h, u, n, _, then in [*PLAYS, (*INSURANCE, "", "yes")]
         ]
     ),
