@@ -47,7 +47,8 @@ def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     for bet in (*game.bets(), *game.side_bets()):
         if bet.given and LineRole.SIDE_WAGER in engine_for(game, bet.name).roles.lines.values():
             try:
-                return correlation(tags, effects_of_removal(game, shoe, bet.name, DEFAULT_SPLITS), bet.partition, shoe)
+                effects = effects_of_removal(game, shoe, bet.name, DEFAULT_SPLITS)
+                return correlation(tags, effects, game.bet(bet.name).partition, shoe)
             except ShoeError:
                 return None
     return None

@@ -150,6 +150,10 @@ class Conventions(Generic[G]):
         """Some moves that are made in a row, as one would say them at the table."""
         return " and ".join(moves)
 
+    def play_in_words(self, moves: Sequence[str]) -> str:
+        """The same for a player at the table, with any stake that goes with the moves."""
+        return self.moves_in_words(moves)
+
     # For the house's table.
 
     def final_name(self, hand: Any) -> FinalName:

@@ -52,7 +52,7 @@ def test_a_kernel_is_kept_until_its_file_or_its_code_is_altered(tmp_path):
     assert content != first.read_bytes() != second.read_bytes()
 
     shutil.copytree(ROOT / "analyzer", tmp_path / "analyzer")
-    with (tmp_path / "analyzer/engines/shoe/kernels/ring.py").open("a") as file:
+    with (tmp_path / "analyzer/engines/kernels/logged.py").open("a") as file:
         file.write("# Another version.\n")
     assert compiles(tmp_path, cwd=tmp_path)
 

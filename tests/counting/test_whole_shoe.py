@@ -159,3 +159,11 @@ def test_the_command_and_its_cores(document):
 def test_a_refusal(command, flags, message):
     status, out, err = command(f"count {flags}")
     assert (status, out, message in err) == (2, "", True), err
+
+
+@pytest.mark.thorough
+def test_the_insurance_correlation_in_a_deck_without_tens():
+    """Insurance goes by the pictures alone, 12 of 48 cards. Hi-Lo's tags there add up to 4, and their squares to 36."""
+    covariance, variances = 12 / 48 + 4 / 48 * 12 / 48, (36 / 48 - (4 / 48) ** 2) * 12 / 48 * 36 / 48
+    shoes = analyzer.count(analyzer.game("spanish-21"), tags="hi-lo", penetration=0.5, bet="main")
+    assert shoes.insurance_correlation == pytest.approx(covariance / variances**0.5)

@@ -99,7 +99,7 @@ class Table:
             return self.act(now, max((a for a in actions if a in values), key=values.get))
         return self.act(now, actions[0])
 
-    def unsplit_values(self, up, hand, seen, _actions):
+    def unsplit_values(self, up, hand, seen, _actions=()):
         # Asking for the value of a split while playing one would never end.
         state = "no split" if hand.split and hand.state == "open" else hand.state
         return self.values(up, hand._replace(split=False, state=state), seen=seen)

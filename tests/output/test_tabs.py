@@ -22,7 +22,7 @@ def tabs(visit, chart_of):
     pages = [visit(chart_of("gymnasium")) for _ in range(2)]
     pages[1].click("#practise")
     answer(pages[1], 3)
-    pages[0].wait_for_function("localStorage.getItem(STORE)?.includes('\"asked\":3')")
+    pages[0].wait_for_function("localStorage.getItem(storeKey())?.includes('\"asked\":3')")
     return pages
 
 

@@ -188,7 +188,7 @@ class _PageData:
         return sorted(keys.items(), key=lambda key: natural_order(key[1]))
 
     def _in_words(self, moves: Sequence[str]) -> str:
-        return with_tens(self._conventions.moves_in_words(moves))
+        return with_tens(self._conventions.play_in_words(moves))
 
     def _about(self, hand: ExampleHand) -> str:
         """The block and row of the chart that the hand falls in."""

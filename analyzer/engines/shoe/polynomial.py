@@ -19,6 +19,7 @@ from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.pairs import number_keys
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.forward_pass import ForwardPass, Reached, finished_hands
+from analyzer.engines.shoe.solver.suited import SuitedNodes
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Indices
 
@@ -39,7 +40,7 @@ class Terms(NamedTuple):
     coefficients: NDArray[Any]
 
 
-#: Counts that no shoe which is to be valued exceeds, if any are known. One deck can deal only a quarter of the terms.
+#: The counts of the shoe that all those to be valued are left of, if any. One deck can deal only a quarter of the terms.
 Within = tuple[int, ...] | None
 #: Some hands, and what the dealer's play adds to each of them.
 _Part = tuple[Terms, Terms]
@@ -50,12 +51,16 @@ _Sum = tuple[Keys, NDArray[Any], Digits]
 def polynomial_of(model: Model, play: Play, within: Within = None, *, is_whole: bool = False) -> Polynomial | None:
     """The round's gain over the base settlement under `play`, laid out for the kernel. None if it is too large.
 
-    If it `is_whole`, its coefficients are integers, in the units of `model.whole_gains`.
+    If it `is_whole`, its coefficients are integers, in the units of `model.whole_gains`. A bet that goes by suits has
+    a polynomial only `within` a shoe: its mean over all that can be left of that shoe with the same counts by pool.
     """
-    graph = model.graph
-    if len(graph.table.pools.members) < len(model.bet.partition):  # It would need a term for each set of suits seen.
-        return None
-    summed = (_whole_sum if is_whole else _float_sum)(model, ForwardPass(graph, play).lines_from(graph.root))
+    graph, forward_pass = model.graph, ForwardPass(model.graph, play)
+    if len(graph.table.pools.members) < len(model.bet.partition):
+        if within is None:  # It would need a term for each set of suits seen.
+            return None
+        fresh = model.arithmetic(np.array(within), infinite=False, exact=False)
+        within, forward_pass = tuple(fresh.counts), forward_pass._replace(suited=SuitedNodes(graph, fresh))
+    summed = (_whole_sum if is_whole else _float_sum)(model, forward_pass.lines_from(graph.root))
     if summed is None:
         return None
     keys, coefficients, digits = summed

@@ -96,7 +96,11 @@ class DuelConventions(Conventions["Duel"]):
         return ShownSymbol(card + match[2], (card, HIT if match[2] == "H" else STAND))
 
     def moves_in_words(self, moves: Sequence[str]) -> str:
-        return " and ".join(moves).replace("take ", "raise, take the ")
+        return " and ".join(moves).replace("take ", "take the ")
+
+    def play_in_words(self, moves: Sequence[str]) -> str:
+        """To take a card is to raise."""
+        return re.sub("^take", "raise, take", self.moves_in_words(moves))
 
     def rule_in_words(self, name: str, value: object) -> str | None:
         return phrase_for(name, value)

@@ -133,10 +133,7 @@ def _is_plainly_cards(trial: Trial, share: float, layout: LogLayout) -> bool:
 
 def _lacks_cards(trial: Trial, layout: LogLayout, share: float) -> bool:
     """Whether the log shows the hands only as they were before the play ended. `share` of its rounds replay."""
-    if share >= NEARLY_ALL:
-        return False
-    is_before = with_rows(trial, layout).row == STEP and share < MOSTLY
-    return is_before or seats.shows_only_openings(trial, layout)
+    return share < MOSTLY and (with_rows(trial, layout).row == STEP or seats.shows_only_openings(trial, layout))
 
 
 def _require_no_cards(trial: Trial, layout: LogLayout) -> None:

@@ -29,7 +29,10 @@ _FEW_SHOES = 8
 def value_many(
     model: Model, shoes: Integers, jobs: int = 1, choices: Play | None = None, within: Within = None
 ) -> Floats:
-    """The value of each row of counts, in floats: under `choices`, or with None under that shoe's best play."""
+    """The value of each row of counts, in floats: under `choices`, or with None under that shoe's best play.
+
+    Where the rows are all left of the shoe `within`, each value may be a mean over the suits that its row could have.
+    """
     if not len(shoes):
         return np.zeros(0)
     gains_of, size = _method(model, choices, within)
@@ -66,8 +69,14 @@ def _method(model: Model, choices: Play | None, within: Within) -> tuple[Callabl
     if (fixed := _fixed(model, choices)) is not None and (
         polynomial := _polynomial(model, fixed.tobytes(), within)
     ) is not None:
-        return partial(value_shoes, polynomial, 0.0), LANES * max(8, _WORK_IN_A_TASK // len(polynomial.coefficients))
+        size = LANES * max(8, _WORK_IN_A_TASK // len(polynomial.coefficients))
+        return lambda shoes: value_shoes(polynomial, 0.0, _by_pool(model, shoes)), size
     return partial(_one_by_one, model, fixed), max(1, _WORK_IN_A_TASK // len(model.graph.nodes.state))
+
+
+def _by_pool(model: Model, shoes: Integers) -> Integers:
+    pools = model.graph.table.pools
+    return shoes if len(pools.members) == shoes.shape[1] else np.column_stack(pools.add_up(list(shoes.T)))
 
 
 def _fixed(model: Model, choices: Play | None) -> Play | None:
