@@ -6,6 +6,7 @@ side's. docs/performance.md describes the peer programs.
 
 import argparse
 import compileall
+import contextlib
 import csv
 import os
 import statistics
@@ -34,6 +35,16 @@ RANDOM = np.random.default_rng(2026)
 
 #: The peer has no such method, so its value is only near ours: within this, on six decks.
 BEST_OVER_CDZ = 1e-5
+#: A call that follows the other side's turn starts on an idle core. So some turns are of this many shoes, as in a sweep.
+IN_A_ROW = 10
+LONGER_COMMANDS = (
+    "count blackjack --tags hi-lo --spread 1-12 --strategy indices.csv",
+    "session blackjack --tags hi-lo --ramp 2:4,3:8 --rounds 1000 --bankroll 150",
+    "solve blackjack --decks 1 --penetration 0.6",
+    "simulate blackjack --rounds 1000000 -o log.csv",
+    "chart blackjack --tags hi-lo",
+    "chart blackjack -o chart.html",
+)
 
 
 def shoes(count: int, decks: int = 6) -> np.ndarray:
@@ -73,6 +84,14 @@ def compare(
     print(".", end="", file=sys.stderr, flush=True)
     verdict = f"{ratio:,.{0 if ratio >= 100 else 1}f} times as fast" if ratio >= 1 else f"{1 / ratio:.1f} times as long"
     return title, duration(our_time), duration(their_time), verdict
+
+
+def in_a_row(work: Callable[[Any], Timed]) -> Callable[[Any], Timed]:
+    def all_of(inputs: Any) -> Timed:
+        times, results = zip(*map(work, inputs), strict=True)
+        return sum(times), np.array(results, float)
+
+    return all_of
 
 
 def product(
@@ -116,6 +135,9 @@ def against_peer(program: str) -> Iterator[Row]:
             ours = product(analyzer.game("blackjack", max_hands=hands), exact, splits="best")
             title = f"blackjack, max_hands={hands}, {'exact' if exact else 'floats'}, against the peer's CDZ-"
             yield compare(title, ours, partial(ask, f"ev {hands}"), shoes_without_insurance(26), error=BEST_OVER_CDZ)
+            shoes_of_turns = shoes_without_insurance(8 * IN_A_ROW).reshape(8, IN_A_ROW, -1)
+            sides = in_a_row(ours), in_a_row(partial(ask, f"ev {hands}"))
+            yield compare(f"{title}, {IN_A_ROW} shoes in a row", *sides, shoes_of_turns, IN_A_ROW, BEST_OVER_CDZ)
         title = "blackjack, max_hands=4, CDZ-, floats, against the peer"
         yield compare(
             title, product(analyzer.game("blackjack"), False), partial(ask, "ev 4"), shoes_without_insurance(26)
@@ -328,6 +350,11 @@ def whole_commands() -> Iterator[Row]:
     for name in ("duel", "pontoon", "baccarat", "blackjack", "pontoon-prague", "jacks-or-better", "ultimate-holdem"):
         title = f"the command `solve {name}`, against `import numba`"
         yield compare(title, run("-m", "analyzer", "solve", name), run("-c", "import numba"), range(8))
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        run("-m", "analyzer", "chart", "blackjack", "--tags", "hi-lo", "-o", "indices.csv")(None)
+        for line in LONGER_COMMANDS:
+            title = f"the command `{line}`, against `import numba`"
+            yield compare(title, run("-m", "analyzer", *line.split()), run("-c", "import numba"), range(6))
 
 
 def first_runs() -> Iterator[Row]:

@@ -40,7 +40,7 @@ class Terms(NamedTuple):
     coefficients: NDArray[Any]
 
 
-#: The counts of the shoe that all those to be valued are left of, if any. One deck can deal only a quarter of the terms.
+#: The shoe that all those to be valued are left of, if any. One deck can deal only a quarter of the terms.
 Within = tuple[int, ...] | None
 #: Some hands, and what the dealer's play adds to each of them.
 _Part = tuple[Terms, Terms]

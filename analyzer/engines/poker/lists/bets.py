@@ -1,7 +1,6 @@
 """The words for a decision to bet, such as "A-K-J or better, matching the up card: raise"."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -179,11 +178,11 @@ class Actions(Options):
 
     def values(self, feature: str, options: Integers) -> Values:
         if feature not in self._known:
-            self._known[feature] = self._finders[feature]()
+            self._known[feature] = self._finders()[feature]()
         return np.asarray(self._known[feature][self.hands[options]])
 
-    @cached_property
     def _finders(self) -> dict[str, Callable[[], Values]]:
+        """Kept, these would hold on to a whole batch of hands until the garbage is next collected."""
         words, shapes, own, shown, cards = self._words, self._words.shapes, self._own, self._shown, self._all
 
         def with_wilds(naturals: Values) -> Values:
