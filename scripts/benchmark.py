@@ -35,7 +35,7 @@ RANDOM = np.random.default_rng(2026)
 
 #: The peer has no such method, so its value is only near ours: within this, on six decks.
 BEST_OVER_CDZ = 1e-5
-#: A call that follows the other side's turn starts on an idle core. So some turns are of this many shoes, as in a sweep.
+#: A call that follows the other side's turn starts on an idle core. So some turns have this many shoes.
 IN_A_ROW = 10
 LONGER_COMMANDS = (
     "count blackjack --tags hi-lo --spread 1-12 --strategy indices.csv",

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from analyzer.cli.terminal import PIPE_CLOSED, flush_streams, is_closed_pipe, prepare_streams
 from analyzer.support.errors import AnalyzerError, OutOfMemoryError, on_the_command_line
+from analyzer.support.stack import with_room
 
 BAD_INPUT = 2
 #: A shell's status for a process that a signal ended is this plus the signal's number.
@@ -98,7 +99,7 @@ def main() -> NoReturn:
     gc.set_threshold(500_000)
     try:
         _catch_signals()
-        status = run()
+        status = with_room(run)
         _ignore_signals()
     except BaseException:
         _ignore_signals()

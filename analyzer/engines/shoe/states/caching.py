@@ -18,6 +18,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.options import Amount
 from analyzer.rules.user_code import is_user_code, unwatched
 from analyzer.support.cache import from_cache
+from analyzer.support.stack import with_room
 
 T = TypeVar("T")
 _Rules = tuple[tuple[str, object], ...]
@@ -54,7 +55,7 @@ def _built_in_game(game_class: _GameClass, rules: _Rules) -> Game:
 
 def _make(game: Game, bet_name: str, make: Callable[[StateTable], T]) -> T:
     with _without_garbage_collection():
-        return make(_state_table(game, bet_name))
+        return with_room(lambda: make(_state_table(game, bet_name)))
 
 
 @lru_cache(maxsize=_TABLES_IN_MEMORY)
