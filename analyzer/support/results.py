@@ -2,11 +2,13 @@
 
 from functools import cached_property
 from pkgutil import resolve_name
+from textwrap import shorten
 from types import MappingProxyType
 from typing import Any
 
 #: Jupyter asks a result to draw itself, but the views lie above every result. So the function is given by name.
 _NOTEBOOK_HTML = "analyzer.saving:notebook_html"
+_LONGEST_TEXT = 1_000
 
 
 def as_html(result: object) -> str:
@@ -19,6 +21,10 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         return as_html(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """A notebook stores the text beside the page, and a large result's fractions would fill megabytes."""
+        return {"text/plain": shorten(repr(self), _LONGEST_TEXT, placeholder=" ...")}
 
 
 class LazyResult(Displayed):

@@ -239,3 +239,9 @@ def test_a_result_draws_itself_in_a_notebook():
 def test_long_names_of_states_leave_room_for_the_drawing(tmp_path):
     with warnings.catch_warnings(action="error"):  # matplotlib warns when nothing is left of the axes.
         analyzer.save(analyzer.dealer(analyzer.game(EXAMPLES / "andar_bahar.py")), tmp_path / "dealer.html")
+
+
+def test_a_notebook_stores_little_text_beside_a_page():
+    table = analyzer.count(analyzer.game("duel"), tags="hi-lo")
+    shown = DisplayFormatter().format(table)[0]
+    assert (len(shown["text/plain"]) <= 1000 < len(repr(table)), "<table" in shown["text/html"]) == (True, True)
