@@ -165,7 +165,9 @@ BEARS_ONLY_WITH = {"double_soft": {"double_on": "10-11"}, "original_bet_only": {
 @pytest.mark.parametrize("game", analyzer.list_games(), ids=lambda game: game.name)
 def test_every_option_changes_the_rules_in_words(game):
     for name, option in game.options().items() if game.name == type(game).name else ():
-        table = game.with_rules(**BEARS_ONLY_WITH.get(name, {}))
+        table = game.with_rules(
+            **{key: rule for key, rule in BEARS_ONLY_WITH.get(name, {}).items() if key in game.rules}
+        )
         words = option.values() or [0, 1]
         other = next(word for word in words if option.parse(word) != game.rules[name])
         assert table.with_rules(**{name: other}).describe() != table.describe(), name
