@@ -1,6 +1,6 @@
 """The engines that value a bet. `interface.py` says what may be asked of one, and nothing else outside sees more."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pkgutil import resolve_name
 
 from analyzer.engines.interface import Engine
@@ -12,12 +12,13 @@ from analyzer.rules.game import Game
 ENGINES = ["analyzer.engines.poker.engine:PokerEngine", "analyzer.engines.shoe.engine:ShoeEngine"]
 #: How many bets stay ready in memory: enough for every bet of a game, side bets too, at a few tables.
 BETS_IN_MEMORY = 24
+_imported = cache(resolve_name)
 
 
 def engine_for(game: Game, bet: str | None = None, splits: str = DEFAULT_SPLITS) -> Engine:
     """For the game's default bet, unless another is named."""
     chosen = game.bet(bet)
-    kind = next(kind for kind in map(resolve_name, ENGINES) if kind.takes(chosen))
+    kind = next(kind for kind in map(_imported, ENGINES) if kind.takes(chosen))
     return _engine(kind, game, chosen.name, SplitMethod.read(splits))
 
 

@@ -25,7 +25,7 @@ _NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]|^up")
 _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
 #: In a list of index plays, the headers of: the index, which side of it is meant, and the play on the other side.
-_INDEX = re.compile(r"index|indices|thresh|true.?count|running|^count$|\b[tr]c\b")
+INDEX = re.compile(r"index|indices|thresh|true.?count|running|^count$|\b[tr]c\b")
 _SIDE = re.compile(r"direction|operat|compar|condition|^(op|sign|when)$")
 _OTHERWISE = re.compile(r"^(?!.*(above|deviat)).*(below|under|else|otherwise|basic|normal|default|usual|^bs$)")
 
@@ -41,7 +41,7 @@ class ActionColumns(NamedTuple):
 
 def index_fields(chart: PartialChart, columns: Sequence[ListColumn]) -> Fields:
     """The fields that make a list one of index plays. Empty unless a column is headed as an index and holds them."""
-    indices = [each for each in columns if _INDEX.search(each.name) and most(map(index_in, each.cells))]
+    indices = [each for each in columns if INDEX.search(each.name) and most(map(index_in, each.cells))]
     if not (indices := [each for each in indices if not each.is_counter]):
         return {}
     sides = [each.at for each in columns if each not in indices and (_SIDE.search(each.name) or each.mostly(SIDES.get))]

@@ -18,6 +18,7 @@ from analyzer.strategies.reading.entries import cells_of, line_numbers, parts_of
 from analyzer.strategies.reading.inference.agreement import customary_reading, usual_entries
 from analyzer.strategies.reading.inference.answers import (
     CODES,
+    INDEX,
     NAMED_VALUES,
     ActionColumns,
     action_columns,
@@ -146,6 +147,8 @@ def _tables_in(
     header = max(
         reversed(run[:start]), key=lambda line: sum(cell[:1].isalpha() for cell in line.cells), default=NO_LINE
     )
+    if any(map(INDEX.search, header.cells)):  # A first play such as insurance is unlike the others, but is no title.
+        start = run.index(header) + 1
     data = [line for line in run[start:] if line.cells != header.cells][:LINES_STUDIED]
     if len(data) < FEW:
         return []
@@ -169,8 +172,7 @@ def _tables_in(
             (), {}, file=sheet.file, sheet=sheet.title, header_line=header.number, key=key, pattern=pattern
         )
         if indices:  # Every line with an index is a play, so that none is lost unsaid.
-            below = run[run.index(header) + 1 :] if header in run else run
-            lines = [line for line in below if any(map(str.isdecimal, line.at(indices["index"][0])))]
+            lines = [line for line in data if any(map(str.isdecimal, line.at(indices["index"][0])))]
             plays = _as_layout(chart, base, max(candidates, key=lambda each: each.rank), columns)
             return [plays.but(fields={**plays.fields, **indices}, lines=tuple(line.number for line in lines), only={})]
         best = max(candidate.rank for candidate in candidates)
