@@ -18,6 +18,8 @@ class SplitMethod(StrEnum):
     @classmethod
     def read(cls, name: object) -> "SplitMethod":
         """The method that a user names. The field writes the two conventions as CDZ- and CDP1."""
+        if isinstance(name, cls):
+            return name
         spelt = str(name).strip().lower().removesuffix("-")
         if spelt == PERFECT:
             raise RuleError(

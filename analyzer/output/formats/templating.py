@@ -1,10 +1,26 @@
 """What the templates of HTML and of LaTeX share. Each has a macro for every kind of part."""
 
+import pickle
 from typing import Any, assert_never
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from analyzer.output.page import Heading, Items, Legend, PageTable, Panels, Part, Picture, Verbatim
+from analyzer.support.cache import code_digest, load, store
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Keeps compiled templates in the cache folder. Jinja itself notices when a template has changed."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(load("templates", self._key(bucket)) or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        store("templates", self._key(bucket), pickle.dumps(bucket.bytecode_to_string()))
+
+    def _key(self, bucket: Bucket) -> str:
+        return f"{bucket.key} {jinja2.__version__} {code_digest('output/formats')}"
 
 
 def environment(**settings: Any) -> jinja2.Environment:
@@ -16,6 +32,7 @@ def environment(**settings: Any) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_Compiled(),
         **settings,
     )
     made.globals |= {"macro_for": _macro_for, "zip": zip}
