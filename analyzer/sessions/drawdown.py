@@ -16,6 +16,8 @@ from analyzer.support.progress import advance
 
 #: This bounds the memory of a leap's transition matrix.
 _MOST_MATRIX_CELLS = 1_000_000
+#: With no matrices, a leap this short is quicker round by round than by convolving its far part.
+_HIGHEST_LEVEL_STEPPED = 4
 #: Work is counted in depths that are convolved. These are a leap's fixed cost, and the products that cost one depth.
 _LEAP_OVERHEAD, _PRODUCTS_PER_STEP = 1_000, 80
 #: With no end, depths are kept until the risk is below exp(-_ENDLESS_TAIL). The error is about that risk's square root.
@@ -142,12 +144,14 @@ class _Leaps:
         work += (self._rounds >> shortest) * (products // _PRODUCTS_PER_STEP + _LEAP_OVERHEAD)
         if work > self._losses.work_share * MOST_DRAWDOWN_WORK:
             raise too_fine(MOST_DRAWDOWN_WORK, "steps of loss in all")
-        return levels
+        return levels if levels > 1 else 0  # One round's matrix is mostly zeros, as in video poker.
 
     def _leap(self, by_depth: Floats, level: int) -> Floats:
         """Each row of chances by depth, 2**level rounds later."""
-        if level == 0 and not self._matrices:
-            return self._step(by_depth)
+        if level <= _HIGHEST_LEVEL_STEPPED and not self._matrices:
+            for _ in range(1 << level):
+                by_depth = self._step(by_depth)
+            return by_depth
         near, far = by_depth[:, : self._near[level]], by_depth[:, self._near[level] :]
         if np.abs(near).sum() < _NEGLIGIBLE:
             after = near[:, :0]
