@@ -91,7 +91,10 @@ def test_practice_follows_the_choice_and_each_table_keeps_its_score(visit):
 
 @pytest.mark.parametrize(
     ("path", "address", "words"),
-    [(BLACKJACK, "#decks=1&surrender=early-ten", "1D S17 DAS ES10"), (VIDEO_POKER, "#game=deuces-wild", "Deuces Wild")],
+    [
+        (BLACKJACK, "#decks=1&surrender=early-ten", "1D S17 DAS ES10"),
+        (VIDEO_POKER, "#game=deuces-wild&pays=25/16/10/4/4/3", "Deuces Wild"),
+    ],
 )
 def test_the_chosen_chart_prints_on_one_sheet(visit, path, address, words):
     (sheet,) = pypdf.PdfReader(io.BytesIO(visit(path, address=address).pdf())).pages
