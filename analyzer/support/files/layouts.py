@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NoReturn
 
-from analyzer.support.errors import AnalyzerError, argument, first_few, suggestion
+from analyzer.support.errors import AnalyzerError, suggestion
 from analyzer.support.files.delimited import MARKS, NONE, SPACES
 from analyzer.support.files.reading import read_text
 from analyzer.support.files.records import nests_too_deep
@@ -18,8 +18,6 @@ NEWEST_FORMAT = 1
 OPEN = "?"
 #: What a layout may give as a file's separator. With "", it is found from the file.
 SEPARATORS = ("", *MARKS, SPACES, NONE, ":")
-#: How many lines to fill in a message names.
-_MOST_LISTED = 8
 
 
 def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
@@ -50,24 +48,6 @@ def one_or_several(values: Sequence[Any], for_none: str) -> Any:
 
 def save_layout_text(text: str, path: FilePath) -> None:
     write_file(path, [text.encode()])
-
-
-def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str:
-    """The end of a refusal: advice to fill in the layout `text`, which is saved to `path` or else printed.
-
-    It names the lines that are left open. If there are none, it names the lines that set one of `keys`.
-    """
-    lines = list(enumerate(text.splitlines(), 1))
-    numbers = [number for number, line in lines if re.search(rf'= \[?"\{OPEN}"', line)]
-    numbers = numbers or [number for number, line in lines if line.partition(" = ")[0] in keys]
-    named = [f"{number} ({lines[number - 1][1].partition(' = ')[0]})" for number in numbers]
-    which = f"line{'s' if len(named) > 1 else ''} {first_few(named, _MOST_LISTED, ' and so on')}"
-    give_it = f"give it with {argument('layout')}"
-    if path is None:
-        how = argument("save_layout=PATH", "--save-layout FILE")
-        return f"Or save this layout ({how}), fill in its {which}, and {give_it}.\n\n{text}"
-    save_layout_text(text, path)
-    return f"Or fill in {which} of the nearest layout, which is now in {path}, and {give_it}."
 
 
 class Keys:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from analyzer.games.twenty_one.charts.plays import HIGH_TOTALS, LOW_TOTALS, is_often_surrendered
-from analyzer.rules.chart_vocabulary import HARD
+from analyzer.rules.chart_vocabulary import HARD, NUMBERED_ACTIONS
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.reading.entries import header_of
@@ -16,13 +16,7 @@ from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.thresholds import FEW
 from analyzer.support.files.layouts import OPEN
 
-_CUSTOMARY = {
-    "0": ActionRole.STAND,
-    "1": ActionRole.HIT,
-    "2": ActionRole.DOUBLE,
-    "3": ActionRole.SPLIT,
-    "4": ActionRole.SURRENDER,
-}
+_CUSTOMARY = {str(number): role for number, role in enumerate(NUMBERED_ACTIONS)}
 #: A number's customary move must be the best one in this share of its cells. A split is best in just over half of
 #: the cells where a pair hits.
 _LEAST_SHARE = 0.6
