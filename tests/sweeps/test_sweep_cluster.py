@@ -13,7 +13,7 @@ import pytest
 import analyzer
 from analyzer import StudyError
 from tests.conftest import ANALYZER, EXAMPLES, wait_for
-from tests.sweeps.test_sweep_processes import rows_kept
+from tests.sweeps.test_sweep_processes import rows_kept, wait_for_rows
 
 distributed = pytest.importorskip("distributed")
 pytestmark = [
@@ -164,7 +164,7 @@ def test_a_scheduler_that_dies_or_falls_silent(tmp_path, name):
         scheduler = processes.dask("scheduler", "--port", "0")
         processes.worker()
         sweep = processes.sweep(50_000)
-        wait_for(lambda: rows_kept(tmp_path / "out.csv.progress") > 0)
+        wait_for_rows(sweep, tmp_path / "out.csv.progress", 1)
         scheduler.send_signal(getattr(signal, name))
         assert "has lost its scheduler" in only_message(sweep)
     assert rows_kept(tmp_path / "out.csv.progress") > 0

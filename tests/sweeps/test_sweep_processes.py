@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 
@@ -31,10 +32,31 @@ def running(*command, **settings):
 
 
 def rows_kept(journal):
-    """From a copy, since the sweep holds its journal locked."""
-    with suppress(OSError, sqlite3.Error), closing(sqlite3.connect(shutil.copy(journal, f"{journal}.copy"))) as copy:
-        return copy.execute("SELECT count(*) FROM results").fetchone()[0]
+    """The rows committed to a journal that nobody is writing. It reads a copy, since a sweep holds its journal locked.
+
+    SQLite's rollback file is copied too: without it, rows that are only part of the way in would be counted.
+    """
+    with tempfile.TemporaryDirectory() as folder, suppress(sqlite3.OperationalError):
+        for path in journal.parent.glob(f"{journal.name}*"):
+            shutil.copy(path, folder)
+        with closing(sqlite3.connect(f"{folder}/{journal.name}")) as copy:
+            return copy.execute("SELECT count(*) FROM results").fetchone()[0]
     return 0
+
+
+def wait_for_rows(sweep, journal, least):
+    """The sweep is paused for each look, so that its files are copied as they were at one moment."""
+    process = psutil.Process(sweep.pid)
+
+    def has_enough():
+        process.suspend()
+        try:
+            wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
+            return rows_kept(journal) >= least
+        finally:
+            process.resume()
+
+    wait_for(has_enough)
 
 
 @pytest.mark.thorough
@@ -44,13 +66,14 @@ def test_a_killed_sweep_on_two_cores_resumes_to_the_same_file(command, tmp_path)
     out.write_text("earlier")
     line = ["sweep", "duel", "--shoes", shoes, "--jobs", "2", "-o", out]
     with running(*ANALYZER, *line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        wait_for(lambda: rows_kept(journal) >= 30)
+        wait_for_rows(process, journal, 30)
         process.kill()
         process.communicate(timeout=60)  # Its workers share the pipe, so this waits for them to go too.
     assert (process.returncode, out.read_text()) == (-signal.SIGKILL, "earlier")
+    assert 30 <= (kept := rows_kept(journal)) < len(SHOES)
     assert "other rules" in command("", *line, "--rule", "qualifies_at=12").err
     resumed = subprocess.run([*ANALYZER, *line], capture_output=True, text=True, check=True)
-    assert 30 <= int(resumed.stderr.partition("Resuming: ")[2].split()[0]) < len(SHOES)
+    assert int(resumed.stderr.partition("Resuming: ")[2].split()[0]) == kept
     assert out.read_text() == command("sweep duel --format csv --shoes", shoes).out
     assert not journal.exists()
 
