@@ -68,6 +68,11 @@ class Step:
 _set = object.__setattr__
 
 
+def _keep_hash(step: Step, *fields: object) -> int:
+    _set(step, "_hash", found := hash(fields))
+    return found
+
+
 @dataclass(frozen=True, slots=True, init=False)
 class _CardStep(Step):
     seat: str
@@ -149,9 +154,7 @@ class Choose(Step):
         _set(self, "_hash", None)
 
     def __hash__(self) -> int:
-        if self._hash is None:
-            _set(self, "_hash", hash((self.situation, self.actions)))
-        return cast(int, self._hash)
+        return self._hash or _keep_hash(self, self.situation, self.actions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,9 +234,7 @@ class Showdown(Step):
         _set(self, "_hash", None)
 
     def __hash__(self) -> int:
-        if self._hash is None:
-            _set(self, "_hash", hash((self.house, self.settle, self.arguments)))
-        return cast(int, self._hash)
+        return self._hash or _keep_hash(self, self.house, self.settle, self.arguments)
 
 
 @dataclass(frozen=True, slots=True)

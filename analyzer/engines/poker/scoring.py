@@ -19,7 +19,7 @@ from analyzer.cards.notation import parse_cards
 from analyzer.engines.poker.kernels.hands import LOW_BITS, LOW_MASK, RANKS, HandTables, look_up
 from analyzer.engines.poker.sets import set_of
 from analyzer.rules.poker.hands import LOWEST_RANK, Line, MadeHand, Ranking, Strength
-from analyzer.support.arrays import Indices, Integers
+from analyzer.support.arrays import Indices, Integers, ranges, starts_of_runs
 
 _LOW_RANKS, _COPIES = 7, 4
 #: By rank, from the two: what a card adds to a rank key.
@@ -50,9 +50,9 @@ class _Multisets:
         by_size = np.argsort(lows, kind="stable")
         fitting = np.searchsorted(lows[by_size], most - highs, "right")
         self.low_places: Indices = np.argsort(by_size).astype(np.int32)
-        self.high_places: Indices = (np.cumsum(fitting) - fitting).astype(np.int32)
+        self.high_places: Indices = starts_of_runs(fitting).astype(np.int32)
         high = np.repeat(np.arange(len(highs)), fitting)
-        self.keys: Integers = high << LOW_BITS | by_size[np.arange(len(high)) - self.high_places[high]]
+        self.keys: Integers = high << LOW_BITS | by_size[ranges(fitting)]
 
     def places(self, keys: Integers) -> Indices:
         return np.asarray(self.low_places[keys & LOW_MASK] + self.high_places[keys >> LOW_BITS])

@@ -13,7 +13,7 @@ neither on the shoe nor on what the paytable pays. `building/` makes it.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,10 +56,12 @@ class SharedPolynomial(NamedTuple):
 
 def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
     """By edge of a split, then by kind of split hand: 1 where the edge stands for that hand."""
-    hands = np.zeros((len(edges), NO_HAND + 1))
-    for row, edge in zip(hands, edges, strict=True):
-        row[list(edge.hands)] = 1
-    return hands
+    return np.array([_flags_of_hands(edge.hands) for edge in edges])
+
+
+@cache
+def _flags_of_hands(hands: tuple[int, ...]) -> Floats:
+    return np.isin(np.arange(NO_HAND + 1), hands).astype(np.float64)
 
 
 def coefficients_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen: int) -> Floats:

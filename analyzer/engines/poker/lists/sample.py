@@ -9,7 +9,7 @@ from analyzer.engines.poker.betting import Choice
 from analyzer.engines.poker.kernels.lists import Sample
 from analyzer.engines.poker.lists.vocabulary import Vocabulary
 from analyzer.engines.poker.play import Play
-from analyzer.support.arrays import Floats, Integers, sums_by
+from analyzer.support.arrays import Floats, Integers, ranges, sums_by
 
 #: Of more positions than this at a decision, so many are drawn, and likewise of a bet's groups. Those that are
 #: likelier or worth more are drawn more often. A list is still priced on them all.
@@ -49,7 +49,7 @@ def sample_of(words: Vocabulary, optimal: Play) -> Hands:
     random = np.random.default_rng(0).integers(-(2**63), 2**63, features.shape[1] + 2) | 1
     firsts = np.flatnonzero(np.diff(hands, prepend=-1))
     sizes = np.diff(firsts, append=len(hands))
-    within = np.arange(len(hands)) - np.repeat(firsts, sizes)
+    within = ranges(sizes)
     hashes = features @ random[2:] + kinds * random[1] + within * random[0]
     by_hand = np.add.reduceat((hashes ^ hashes >> 29) * random[0], firsts) if len(hands) else hashes
     _, examples, groups = np.unique(by_hand, return_index=True, return_inverse=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import Batches, DealerPolynomials, Nodes
 from analyzer.jit.lanes import LANES
-from analyzer.support.arrays import Flags, Indices, Integers
+from analyzer.support.arrays import Flags, Indices, Integers, sorted_with_order
 
 #: A count of cards is kept in a byte.
 _MORE_THAN_ANY_COUNT = 256
@@ -50,8 +50,8 @@ def batches_of(
     batch, lane = np.divmod(column[series.of_hand], LANES)
     row_start = np.append(0, np.cumsum(series.length[longest]))
     row = row_start[batch] + series.member
-    by_row = np.argsort(row, kind="stable")  # Being stable, it keeps the nodes of a state together.
-    rows, states = row[by_row], state[by_row]
+    rows, by_row = sorted_with_order(row)  # This keeps the nodes of a state together.
+    states = state[by_row]
     groups = np.flatnonzero((np.diff(rows, prepend=-1) != 0) | (np.diff(states, prepend=-1) != 0))
     row_wants = np.zeros((row_start[-1], tells_apart.shape[1]), bool)
     np.logical_or.at(row_wants, rows[groups], tells_apart[states[groups]])
@@ -72,7 +72,7 @@ def batches_of(
 
 def _series(keys: Integers, copies: Integers) -> _Series:
     """Hands with equal `keys` are one series. `copies` counts each hand's cards of the varied kind."""
-    order = np.argsort(keys * _MORE_THAN_ANY_COUNT + copies)
+    order = sorted_with_order(keys * _MORE_THAN_ANY_COUNT + copies)[1]
     is_first = np.diff(keys[order], prepend=-1) != 0
     first, last = order[is_first], order[np.roll(is_first, -1)]
     of_hand = np.empty(len(keys), np.int64)

@@ -5,14 +5,13 @@
 
 from functools import partial, reduce
 from operator import or_
-from typing import assert_never
 
 import numpy as np
 
 from analyzer.engines.shoe.building.batches import batches_of
 from analyzer.engines.shoe.building.dealer_polynomials import PolynomialCompiler
-from analyzer.engines.shoe.building.links import Link, Links, LinkTable
-from analyzer.engines.shoe.building.multisets import find_nodes, ranked
+from analyzer.engines.shoe.building.links import ASIDE, CHILD, JUDGE, Links
+from analyzer.engines.shoe.building.multisets import find_nodes
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.building.suits_seen import with_suits_seen
 from analyzer.engines.shoe.graph import Graph, SharedPolynomial, SplitLayers, coefficients_of_edges
@@ -34,36 +33,27 @@ from analyzer.engines.shoe.states.table import (
     DealDownState,
     DealState,
     HandsState,
-    OutcomeState,
     PeekState,
     SplitState,
-    State,
     StateTable,
     TerminalState,
 )
 from analyzer.engines.splits import SplitMethod
-from analyzer.support.arrays import Flags, Floats, Indices
+from analyzer.support.arrays import Flags, Floats, Indices, ranges, ranked, starts_of_runs
 from analyzer.support.errors import GameError
+
+#: By class of state: what the backward pass does with the values of a node's children.
+_OPERATIONS: dict[type, int] = {
+    **dict.fromkeys([DealState, DealDownState, PeekState, HandsState], SUM),
+    ChooseState: CHOOSE,
+    SplitState: SPLIT,
+    TerminalState: END,
+}
 
 
 def build_graph(table: StateTable, split_method: SplitMethod) -> Graph:
     """The method matters because it decides which of a pair's cards the nodes of a split hand count as removed."""
     return _Builder(table, split_method).graph()
-
-
-def _operation(state: State) -> int:
-    """What the backward pass does with the values of a node's children."""
-    match state:
-        case DealState() | DealDownState() | PeekState() | HandsState():
-            return SUM
-        case ChooseState():
-            return CHOOSE
-        case SplitState():
-            return SPLIT
-        case TerminalState() | OutcomeState():
-            return END
-        case _:
-            assert_never(state)
 
 
 class _Builder:
@@ -74,7 +64,7 @@ class _Builder:
         self.found = find_nodes(self.links)
         self.digits = self.found.digits
         #: The states that have nodes.
-        self.states = {number: table.states[number] for number in self.links.needs}
+        self.states = {number: table.states[number] for number in self.links.children}
         self.splits = {number: state for number, state in self.states.items() if isinstance(state, SplitState)}
         self.compiler = PolynomialCompiler(table)
         #: By terminal state: its dealer polynomial, and the settlement of each class.
@@ -96,22 +86,17 @@ class _Builder:
         self._number_nodes()
 
     def _number_nodes(self) -> None:
-        """The nodes were found in the table's order of states. Number them in that of `layout`, after NULL."""
-        states, keys = self.found.states_and_keys(self.found.codes)
+        """Number the nodes in the order of `layout`, after NULL. A root that pays the base settlement is NULL."""
+        found, sizes = self.found, self.found.size[self.layout]
         #: By state: how many nodes it has, and the first of them.
-        self.size = np.bincount(states, minlength=len(self.table.states)).astype(np.int32)
-        self.first = np.zeros_like(self.size)
-        self.first[self.layout] = 1 + np.cumsum(self.size[self.layout]) - self.size[self.layout]
-        found_first = np.cumsum(self.size) - self.size
-        #: For each of the found codes: its node.
-        self.node_of_found = (np.arange(len(states)) + (self.first - found_first)[states]).astype(np.int32)
-        #: By node: its code. A root that pays the base settlement is not in the layout, and so is NULL itself.
-        self.codes = np.zeros(1 + self.size[self.layout].sum(), self.found.codes.dtype)
-        self.codes[self.node_of_found] = self.found.codes
-        laid_out = np.zeros(len(self.codes), self.digits.key_type)
-        laid_out[self.node_of_found] = keys
+        self.size, self.first = found.size.astype(np.int32), np.zeros(len(found.size), np.int32)
+        self.first[self.layout] = 1 + starts_of_runs(sizes)
+        in_order = ranges(sizes, found.first[self.layout])
+        #: By node as it was found: its number.
+        self.node_of_found = np.full(len(found.keys), NULL, np.int32)
+        self.node_of_found[in_order] = np.arange(1, 1 + len(in_order))
         #: The key of each different multiset, and by node the index of its own among those.
-        self.distinct_keys, self.multiset = ranked(laid_out)
+        self.distinct_keys, self.multiset = ranked(np.insert(found.keys[in_order], NULL, 0))
 
     def graph(self) -> Graph:
         self.compiler.polynomial(NO_PLAY, {NO_PLAY: VOID})  # A bet that always pays the base needs one too.
@@ -199,25 +184,26 @@ class _Builder:
     def _nodes(self, dealer_cards: int) -> Nodes:
         """The pooled graph. `dealer_cards` is the most that any term of a dealer polynomial holds."""
         first, size = self.first, self.size
-        children, edge_start = self._edges(self.links.children, start=0)
-        judges, judge_start = self._edges(self.links.judges, start=len(children))
+        states, links = np.arange(len(size)), self.found.links
+        width = self._by_state({number: len(children) for number, children in self.links.children.items()})
+        edges, edge_start, judge_start = self._edges(width, has_judges=np.isin(states, list(self.links.judges)))
         split_coefficients, split_start = self._split_coefficients()
         multisets = self.digits.cards(self.distinct_keys)
         halves, half = self.digits.halved(self.distinct_keys)
         return Nodes(
             order=np.array(self.order, np.int32),
-            operation=self._by_state({number: _operation(state) for number, state in self.states.items()}),
+            operation=self._by_state({number: _OPERATIONS[type(state)] for number, state in self.states.items()}),
             first=first,
             size=size,
-            width=self._by_state({number: len(links) for number, links in self.links.children.items()}),
+            width=width,
             edge_start=edge_start,
-            judge_start=np.where(np.isin(np.arange(len(size)), list(self.links.judges)), judge_start, edge_start),
+            judge_start=judge_start,
             polynomial=self._by_state({number: polynomial for number, (polynomial, _) in self.polynomials.items()}),
-            leads_to_split=np.array([self._leads_to_split(number) for number in range(len(size))]),
+            leads_to_split=np.isin(states, links.parent[self.links.split_kinds[links.child] >= 0]),
             split_kind=self._by_state({number: self.table.pair_pool(state) for number, state in self.splits.items()}),
             split_start=self._by_state(split_start),
             split_coefficients=split_coefficients,
-            edges=np.concatenate([children, judges]),
+            edges=edges,
             state=np.append(NO_PLAY, np.repeat(self.layout, size[self.layout])).astype(np.int32),
             multiset=self.multiset.astype(np.int32),
             multisets=multisets,
@@ -227,21 +213,22 @@ class _Builder:
             depth=int(multisets.sum(axis=0).max()) + dealer_cards + split_coefficients.shape[1],
         )
 
-    def _leads_to_split(self, number: int) -> bool:
-        return not self.splits.keys().isdisjoint(self.links.needed_states.get(number, ()))
+    def _edges(self, width: Indices, has_judges: Flags) -> tuple[Indices, Indices, Indices]:
+        """The children of every node in turn, and then their judges; and by state, where its nodes' begin, of each.
 
-    def _edges(self, links: dict[int, list[Link]], start: int) -> tuple[Indices, Indices]:
-        """The node that each link leads to, from every node in turn; and by state, where its nodes' edges begin.
-
-        Those beginnings count from `start`. A link to a state that has no nodes leads to NULL.
+        A link to a state that has no nodes leads to NULL.
         """
-        table = LinkTable.of_states(links, len(self.size))
-        children = self.found.children(table, self.codes[1:])[0]
-        places = self.found.codes.searchsorted(children).clip(max=len(self.found.codes) - 1)
-        edges = np.where(self.found.codes[places] == children, self.node_of_found[places], NULL)
-        counts, starts = (self.size * table.width)[self.layout], np.zeros_like(self.size)
-        starts[self.layout] = start + np.cumsum(counts) - counts
-        return edges.astype(np.int32), starts
+        links, counts = self.found.links, self.size * width
+        by_role = np.stack([counts, counts * has_judges])[:, self.layout]
+        starts = np.zeros((ASIDE + 1, len(counts)), np.int32)
+        starts[:ASIDE, self.layout] = starts_of_runs(by_role.ravel()).reshape(by_role.shape)
+        # Links that lead aside are no edges. They are all written to one spare place, past the end.
+        is_edge, spare, sizes = links.role != ASIDE, by_role.sum(), self.size[links.parent]
+        first = np.where(is_edge, starts[links.role, links.parent] + links.place, spare)
+        edges = np.full(spare + 1, NULL, np.int32)
+        places = first.repeat(sizes) + ranges(sizes) * (width[links.parent] * is_edge).repeat(sizes)
+        edges[places] = self.node_of_found[self.found.targets]
+        return edges[:spare], starts[CHILD], np.where(has_judges, starts[JUDGE], starts[CHILD])
 
     def _split_coefficients(self) -> tuple[Floats, dict[int, int]]:
         """A row of `coefficients_of_edges` for each edge of every split; and by state that splits, its first row."""
@@ -287,7 +274,7 @@ class _Builder:
         if number not in self._stops:
             state = self.table.states[number]
             stops = isinstance(state, TerminalState | HandsState | SplitState | PeekState)
-            self._stops[number] = frozenset([number] if stops else set().union(*map(self._stops_below, state.next)))
+            self._stops[number] = frozenset([number] if stops else set().union(*map(self._stops_below, {*state.next})))
         return self._stops[number]
 
     def _compile_shared(self, numbers: list[int]) -> SharedPolynomial:

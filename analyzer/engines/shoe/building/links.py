@@ -5,7 +5,7 @@ so they are worked out once here. A terminal state that pays only the base settl
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple, assert_never
 
@@ -27,15 +27,15 @@ from analyzer.engines.shoe.states.table import (
     TerminalState,
 )
 from analyzer.engines.splits import SplitMethod
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Flags, Integers, ranges, sorted_with_order
 
 
 class Link(NamedTuple):
     """An edge to a state. It adds so many `copies` of the pool `kind` to the cards removed, or takes them back."""
 
     state: int
-    kind: int = 0
-    copies: int = 0
+    kind: int
+    copies: int
 
 
 class HandEdge(NamedTuple):
@@ -50,28 +50,23 @@ class HandEdge(NamedTuple):
     dealt: tuple[int, ...] = ()
 
 
-class LinkTable(NamedTuple):
-    """Links as arrays, with those of each state together."""
+#: A link's role. It leads to a child; to a judge; or aside, to the choice that its state is like or to a side wager.
+CHILD, JUDGE, ASIDE = range(3)
 
-    first: Integers  # by state: its first link
-    width: Integers  # by state: how many links it has
-    child: Integers  # this and the next two are by link, and are the fields of `Link`
+
+class LinkTable(NamedTuple):
+    """The links between states that have nodes, as arrays by link. They are sorted by the state that they lead to."""
+
+    parent: Integers
+    child: Integers  # this and the next two are the fields of `Link`
     kind: Integers
     copies: Integers
+    role: Integers
+    #: Its index among its parent's links of that role.
+    place: Integers
 
-    @classmethod
-    def of_states(cls, links: Mapping[int, list[Link]], states: int) -> "LinkTable":
-        first, width = np.zeros(states, np.int64), np.zeros(states, np.int64)
-        widths = np.array(list(map(len, links.values())), np.int64)
-        first[list(links)], width[list(links)] = np.cumsum(widths) - widths, widths
-        fields = np.fromiter(chain.from_iterable(chain.from_iterable(links.values())), np.int64)
-        return cls(first, width, *fields.reshape(-1, len(Link._fields)).T)
-
-    def of(self, states: Integers) -> Integers:
-        """The indices of the links of each of these states in turn."""
-        widths = self.width[states]
-        offsets = self.first[states] - (np.cumsum(widths) - widths)
-        return np.asarray(np.repeat(offsets, widths) + np.arange(widths.sum()))
+    def where(self, chosen: Flags | Integers | slice) -> "LinkTable":
+        return LinkTable(*(field[chosen] for field in self))
 
 
 class Links:
@@ -82,12 +77,14 @@ class Links:
         #: The base settlement, from which values are measured.
         self.base = self._commonest_fixed_settlement()
         #: Where each state leads.
-        self.children: dict[int, list[Link]] = {}
+        self.children: dict[int, Sequence[int]] = {}
+        #: For each child in turn, of all the states: the pool of the cards that its link removes, and how many.
+        self._kinds, self._copies = list[int](), list[int]()
         #: For a choice that is played like another: the states that rank its actions.
-        self.judges: dict[int, list[Link]] = {}
-        #: A state's children and judges, with the choice that it is like, and the side wager that it offers.
-        self.needs: dict[int, list[Link]] = {}
-        #: The states that those links lead to.
+        self.judges: dict[int, Sequence[int]] = {}
+        #: For a choice: the one that it is like, and the side wager that it offers.
+        self._aside: dict[int, Sequence[int]] = {}
+        #: The states with nodes that a state's links, of any role, lead to.
         self.needed_states: dict[int, set[int]] = {}
         self._pay_the_base = {
             number
@@ -95,12 +92,23 @@ class Links:
             if isinstance(state, TerminalState) and state.settlements <= {self.base}
         }
         #: By state: the pair's pool if it splits, and otherwise -1.
-        self.split_kinds = np.array(
-            [table.pair_pool(each) if isinstance(each, SplitState) else -1 for each in table.states]
-        )
+        self.split_kinds = np.full(len(table.states), -1)
         #: For a state that splits: its children, with the hands that each stands for.
         self.hand_edges: dict[int, list[HandEdge]] = {}
         self._link_states()
+
+    def as_table(self) -> LinkTable:
+        """Every link to a state that has nodes."""
+        parts = []
+        for role, links in (CHILD, self.children), (JUDGE, self.judges), (ASIDE, self._aside):
+            widths = np.fromiter(map(len, links.values()), np.int64)
+            children = np.fromiter(chain.from_iterable(links.values()), np.int64)
+            parents, roles = np.fromiter(links, np.int64).repeat(widths), np.full(len(children), role)
+            cards = np.array([self._kinds, self._copies] if role == CHILD else np.zeros((2, len(children))), np.int64)
+            parts.append(np.vstack([parents, children, cards, roles, ranges(widths)]))
+        table = LinkTable(*np.hstack(parts))
+        table = table.where(np.isin(table.child, list(self.children)))
+        return table.where(sorted_with_order(table.child)[1])
 
     def levels(self) -> Integers:
         """By state: its level, which is the length of the longest chain of links from the root to it."""
@@ -124,8 +132,9 @@ class Links:
             return edges
         merged: dict[Link, HandEdge] = {}
         for link, starts, hands, _ in edges:
-            earlier = merged.get(link, HandEdge(link, (), ()))
-            merged[link] = HandEdge(link, earlier.starts + starts, earlier.hands + hands)
+            if earlier := merged.get(link):
+                starts, hands = earlier.starts + starts, earlier.hands + hands
+            merged[link] = HandEdge(link, starts, hands)
         return list(merged.values())
 
     def _hands(self, state: SplitState, is_suited: bool) -> Iterator[HandEdge]:
@@ -167,7 +176,7 @@ class Links:
         """The settlement that the most cards lead straight to, with no house to play. As the base it saves most."""
         states = self.table.states
         deals = (states[number] for number in self.table.below(self.table.root))
-        dealt_to = Counter(chain.from_iterable(deal.next for deal in deals if isinstance(deal, DealState)))
+        dealt_to = Counter(chain.from_iterable([deal.next for deal in deals if isinstance(deal, DealState)]))
         tally = Counter([EXTRA_HAND + 1])  # If no card does, the first of the rules' own settlements serves.
         for number, times in dealt_to.items():
             if isinstance(terminal := states[number], TerminalState) and len(settlements := terminal.settlements) == 1:
@@ -180,14 +189,16 @@ class Links:
             if number not in wanted or number in self._pay_the_base:
                 continue
             state = self.table.states[number]
-            needs = self.children[number] = self._children(number)
-            if isinstance(state, ChooseState):
+            self.children[number], kinds, copies = self._children(number)
+            self._kinds += kinds
+            self._copies += copies
+            needed = set(self.children[number])
+            if isinstance(state, ChooseState) and (state.like is not None or state.wager is not None):
                 if state.like is not None and number not in judge_for_themselves:
-                    self.judges[number] = [Link(child) for child in state.judged_by]
-                aside = [Link(other) for other in (state.like, state.wager) if other is not None]
-                needs = needs + self.judges.get(number, []) + aside
-            self.needs[number] = [link for link in needs if link.state not in self._pay_the_base]
-            self.needed_states[number] = {link.state for link in self.needs[number]}
+                    self.judges[number] = state.judged_by
+                self._aside[number] = [other for other in (state.like, state.wager) if other is not None]
+                needed.update(self.judges.get(number, ()), self._aside[number])
+            self.needed_states[number] = needed - self._pay_the_base
             wanted |= self.needed_states[number]
 
     def _states_that_judge_for_themselves(self) -> set[int]:
@@ -196,15 +207,17 @@ class Links:
             return set()
         return self.table.below(*(hand for state in self.table.states_of(SplitState) for hand in state.next))
 
-    def _children(self, number: int) -> list[Link]:
+    def _children(self, number: int) -> Iterable[Sequence[int]]:
+        """A state's links to its children, as a sequence for each field of `Link`."""
         match state := self.table.states[number]:
             case DealState():
-                pool_of = self.table.pools.of_kind
-                return [Link(state.next[kinds[0]], pool_of[kinds[0]], 1) for kinds in self.card_edges(number)]
+                pool_of, kinds = self.table.pools.of_kind, [kinds[0] for kinds in self.card_edges(number)]
+                return [state.next[kind] for kind in kinds], [pool_of[kind] for kind in kinds], [1] * len(kinds)
             case SplitState():
+                self.split_kinds[number] = self.table.pair_pool(state)
                 self.hand_edges[number] = self._hand_edges(number, state)
-                return [edge.link for edge in self.hand_edges[number]]
-            case DealDownState() | PeekState() | ChooseState() | HandsState() | TerminalState() | OutcomeState():
-                return [Link(child) for child in state.next]
+                return zip(*(edge.link for edge in self.hand_edges[number]), strict=True)
+            case ChooseState() | DealDownState() | PeekState() | HandsState() | TerminalState() | OutcomeState():
+                return state.next, [0] * len(state.next), [0] * len(state.next)
             case _:
                 assert_never(state)

@@ -3,9 +3,8 @@
 A multiset is handled as one integer, so that adding a card is an addition, and equal multisets are found by sorting.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import prod
 from operator import mul
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from analyzer.engines.shoe.building.links import Links, LinkTable
 from analyzer.engines.shoe.states.table import ChooseState, DealState, StateTable
 from analyzer.engines.shoe.states.too_large import too_large
 from analyzer.rules.roles import PLAYER
-from analyzer.support.arrays import Counts, Integers
+from analyzer.support.arrays import Counts, Integers, ranges, ranked, sorted_with_order
 from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_EDGES, MOST_NODES, MOST_PATHS
 
@@ -74,92 +73,78 @@ class Digits:
 
 
 class FoundNodes(NamedTuple):
-    """A graph's nodes, each as its *code*: its state times `digits.count`, plus its multiset's key."""
+    """A graph's nodes, numbered as they were found. Those of one state are together, in the order of their keys."""
 
     digits: Digits
-    #: Sorted.
-    codes: Keys
-
-    def states_and_keys(self, codes: Keys) -> tuple[Integers, Keys]:
-        states = codes // self.digits.count
-        return states.astype(np.int64), codes - states * self.digits.count
-
-    def children(self, links: LinkTable, codes: Keys) -> tuple[Keys, Integers]:
-        """The code that each link leads to, for each of these nodes in turn; and the index of each of those links."""
-        states, keys = self.states_and_keys(codes)
-        code_type = codes.dtype
-        places = np.array(self.digits.places, code_type)
-        added = links.child.astype(code_type) * self.digits.count + links.copies * places[links.kind]
-        link = links.of(states)
-        return np.repeat(keys, links.width[states]) + added[link], link
+    #: By node: its multiset's key.
+    keys: Keys
+    #: By state: its first node, and how many it has.
+    first: Integers
+    size: Integers
+    links: LinkTable
+    #: For each link in turn, and each node of its parent: the node that it leads to.
+    targets: Integers
 
 
 def find_nodes(links: Links) -> FoundNodes:
-    """Every node that the root leads to.
+    """Every node that the root leads to, and every edge.
 
-    No link joins two states of one level, so all of a level's nodes are expanded at once, and there are few levels.
+    No link joins two states of one level, so all of a level's nodes are found at once, and there are few levels.
     """
-    needs, level_of = LinkTable.of_states(links.needs, len(links.table.states)), links.levels()
-    linked = [np.flatnonzero((level_of == level) & (needs.width > 0)) for level in range(level_of.max() + 1)]
-    _check_paths(links, needs, linked)
-    digits = Digits(_most_copies(links, needs, linked))
+    table, level_of = links.as_table(), links.levels()
+    levels, order = sorted_with_order(level_of[table.child])
+    table = table.where(order)
+    by_level = [table.where(slice(*bounds)) for bounds in pairwise(np.cumsum(np.bincount(levels)).tolist())]
+    _check_paths(links.table, by_level)
+    digits = Digits(_most_copies(links.table, by_level))
+    # A node's *code* is its state times `digits.count`, plus its key.
     code_type = np.int64 if digits.count * len(level_of) < _MOST_SHORT_KEY else object
-    found = FoundNodes(digits, np.array([links.table.root * digits.count], code_type))
-    arriving, by_level = defaultdict(list, {0: [found.codes]}), []
-    size = edges = 0
-    while arriving:
-        nodes = _distinct(np.concatenate(arriving.pop(min(arriving))))
-        by_level.append(nodes)
-        states = found.states_and_keys(nodes)[0]
-        size, edges = size + len(nodes), edges + int(needs.width[states].sum())
-        _check_size(size, edges, links.table, int(np.bincount(states).argmax()))
-        _check_splits(links, found, nodes, states)
-        children, link = found.children(needs, nodes)
-        levels = level_of[needs.child][link]
-        for level in np.flatnonzero(np.bincount(levels)).tolist():
-            arriving[level].append(children[levels == level])
-    return found._replace(codes=np.sort(np.concatenate(by_level)))
+    places, widths = np.array(digits.places, code_type), np.bincount(table.parent, minlength=len(level_of))
+    first, size = np.zeros_like(level_of), np.zeros_like(level_of)
+    keys, targets = np.zeros(1, code_type), [np.zeros(0, np.int64)]
+    count = size[links.table.root] = 1
+    for into in by_level:
+        sizes, lowest = size[into.parent], into.child.astype(code_type) * digits.count
+        added = lowest + into.copies * places[into.kind]
+        codes, target = ranked(keys[ranges(sizes, first[into.parent])] + added.repeat(sizes))
+        targets.append(count + target)
+        starts, ends = codes.searchsorted(lowest), codes.searchsorted(lowest + digits.count)
+        first[into.child], size[into.child] = count + starts, ends - starts
+        if len(keys) < count + len(codes):
+            keys = np.resize(keys, 2 * (count + len(codes)))
+        keys[count : count + len(codes)] = codes % digits.count
+        count += len(codes)
+        _check_size(count, int(size @ widths), links.table, int(into.child[size[into.child].argmax()]))
+    found = FoundNodes(digits, keys[:count].astype(digits.key_type), first, size, table, np.concatenate(targets))
+    _check_splits(links, found)
+    return found
 
 
-def ranked(keys: Keys) -> tuple[Keys, Integers]:
-    """The different keys, sorted, and each key's place among them. With many repeats it beats `numpy.unique`."""
-    distinct = _distinct(keys.copy())
-    return distinct, distinct.searchsorted(keys)
+def _most_copies(table: StateTable, by_level: list[LinkTable]) -> Integers:
+    """By pool: the most cards that any line deals. `by_level` has the links into each level."""
+    most = np.zeros((len(table.states), len(table.pools.members)), np.int64)
+    for into in by_level:
+        dealt = most[into.parent]
+        dealt[np.arange(len(dealt)), into.kind] += into.copies
+        states, starts = np.unique(into.child, return_index=True)
+        most[states] = np.maximum.reduceat(dealt, starts)
+    return np.asarray(most.max(axis=0))
 
 
-def _distinct(keys: Keys) -> Keys:
-    """The different keys, sorted. It sorts its argument in place."""
-    keys.sort()
-    is_new = np.ones(len(keys), bool)
-    is_new[1:] = keys[1:] != keys[:-1]
-    return keys[is_new]
-
-
-def _most_copies(links: Links, needs: LinkTable, levels: list[Integers]) -> Integers:
-    """By pool: the most cards that any line deals. `levels` has the states of each level that have links."""
-    most = np.zeros((len(links.table.states), len(links.table.pools.members)), np.int64)
-    for states in filter(len, reversed(levels)):
-        link, starts = needs.of(states), np.cumsum(needs.width[states]) - needs.width[states]
-        dealt = most[needs.child[link]]
-        dealt[np.arange(len(link)), needs.kind[link]] += needs.copies[link]
-        most[states] = np.maximum.reduceat(dealt, starts).clip(0)
-    return np.asarray(most[links.table.root])
-
-
-def _check_paths(links: Links, needs: LinkTable, levels: list[Integers]) -> None:
+def _check_paths(table: StateTable, by_level: list[LinkTable]) -> None:
     """The solver counts the paths to each node in floats, which must stay exact."""
-    paths = np.zeros(len(links.table.states))
-    paths[links.table.root] = 1
-    for states in levels:
-        np.add.at(paths, needs.child[needs.of(states)], np.repeat(paths[states], needs.width[states]))
+    paths = np.zeros(len(table.states))
+    paths[table.root] = 1
+    for into in by_level:
+        np.add.at(paths, into.child, paths[into.parent])
     if paths.max() > MOST_PATHS:
-        raise too_large(links.table.kinds, "it has too many lines of play to count", "make its longest hands shorter")
+        raise too_large(table.kinds, "it has too many lines of play to count", "make its longest hands shorter")
 
 
-def _check_splits(links: Links, found: FoundNodes, nodes: Keys, states: Integers) -> None:
-    kinds = links.split_kinds[states]
-    for kind in set(kinds[kinds >= 0].tolist()):
-        if (found.digits.copies(nodes[kinds == kind], kind) < 2).any():
+def _check_splits(links: Links, found: FoundNodes) -> None:
+    for kind in set(links.split_kinds.tolist()) - {-1}:
+        states = np.flatnonzero(links.split_kinds == kind)
+        if (found.digits.copies(found.keys[ranges(found.size[states], found.first[states])], kind) < 2).any():
             raise GameError("A Split comes before two of its card have been dealt face up.")
 
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.building.dealer_polynomials import PolynomialTerms
+from analyzer.engines.shoe.building.multisets import Digits
 from analyzer.engines.shoe.building.products import best_cut, halved
 from analyzer.engines.shoe.kernels.arrays import MOST_ORDERS_IN_A_RUN, DealerPolynomials
 from analyzer.jit.lanes import LANES
-from analyzer.support.arrays import Counts, Flags, Indices, Integers
+from analyzer.support.arrays import Counts, Flags, Indices, Integers, ranked, sorted_with_order
 
 #: A run is cut after the term that takes its orders past a multiple of this. No term has more orders than this either,
 #: so a run stays within its limit.
@@ -35,7 +36,7 @@ class _Shapes(NamedTuple):
         """From each term's polynomial, cards of the varied kind and cards in all."""
         side = int(length.max(initial=0)) + 1
         keys: Integers = np.append(np.arange(polynomials) * side**2, (polynomial * side + length) * side + copies)
-        shapes, shape = np.unique(keys, return_inverse=True)
+        shapes, shape = ranked(keys)
         start = shapes.searchsorted(np.arange(polynomials + 1) * side**2)
         return cls(start, shapes % side, shapes // side % side, shape[polynomials:])
 
@@ -48,28 +49,29 @@ def lay_out_polynomials(polynomials: Sequence[PolynomialTerms], varied_kinds: Se
     """A version of each polynomial for each of `varied_kinds`. Those for the first kind keep their numbers."""
     kinds, count = polynomials[0].cards.shape[1], len(polynomials) * len(varied_kinds)
     most_classes = max(terms.classes for terms in polynomials)
-    versions = list(map(_in_pieces, polynomials)) * len(varied_kinds)
-    varied_kind = np.repeat(varied_kinds, len(polynomials))
+    in_pieces = list(map(_in_pieces, polynomials))
+    versions, varied_kind = in_pieces * len(varied_kinds), np.repeat(varied_kinds, len(polynomials))
     along = np.zeros(kinds, np.int32)
     along[list(varied_kinds)] = np.arange(len(varied_kinds)) * len(polynomials)
+    cards = np.concatenate([terms.cards for terms in in_pieces])
+    digits, by_version = Digits(cards.max(axis=0, initial=0).astype(np.int64)), cards.T[list(varied_kinds)]
 
     # These are by term, of all the versions together.
     polynomial = np.repeat(np.arange(count), [len(terms.orders) for terms in versions])
-    cards = np.concatenate([terms.cards for terms in versions])
     class_key = polynomial * most_classes + np.concatenate([terms.class_of for terms in versions])
     orders = np.concatenate([terms.orders for terms in versions])
+    lengths = np.tile(cards.sum(axis=1, dtype=np.int64), len(varied_kinds))
 
-    varied = np.arange(len(cards)), varied_kind[polynomial]
-    shapes = _Shapes.of(polynomial, cards[varied], cards.sum(axis=1, dtype=np.int64), count)
+    shapes = _Shapes.of(polynomial, by_version.ravel(), lengths, count)
     others = shapes.length - shapes.copies
     grid_width = int(others.max()) + 1
     cells = shapes.copies * grid_width + others
 
     # The varied kind is left to the shape's factor. Each term's other cards are the product of two halves.
-    cards[varied] = 0
+    keys = digits.keys(cards) - by_version * np.array(digits.places, digits.key_type)[list(varied_kinds), None]
     largest = max(polynomials, key=lambda terms: len(terms.orders)).cards
     cuts = [best_cut(np.where(np.arange(kinds) == kind, 0, largest)) for kind in varied_kinds]
-    products, halves = halved(cards, np.repeat(cuts, len(polynomials))[polynomial], polynomial, count)
+    products, halves = halved(digits, keys.ravel(), np.repeat(cuts, len(polynomials))[polynomial], polynomial, count)
 
     order, ends_run = _runs(class_key, shapes.of_term - shapes.start[polynomial], orders)
     every_class = np.arange(count * most_classes + 1)
@@ -110,9 +112,10 @@ def _runs(classes: Integers, shapes: Integers, orders: Integers) -> tuple[Intege
 
     The arguments are by term.
     """
-    _, group, sizes = np.unique(classes * (shapes.max(initial=0) + 1) + shapes, return_inverse=True, return_counts=True)
+    keys, group = ranked(classes * (shape_count := shapes.max(initial=0) + 1) + shapes)
     # With the short runs first, the processor can foresee where each will end.
-    order = np.lexsort((group, sizes[group], classes))
+    place_of_group = np.lexsort((np.bincount(group), keys // shape_count)).argsort()
+    order = sorted_with_order(place_of_group[group])[1]
     group, orders = group[order], orders[order]
     before = np.cumsum(orders) - orders
     before_group = np.maximum.accumulate(np.where(np.diff(group, prepend=-1) != 0, before, 0))

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.support.arrays import Counts, Indices, Integers
+from analyzer.engines.shoe.building.multisets import Digits, Keys
+from analyzer.support.arrays import Counts, Indices, Integers, ranges, ranked
 
 
 class ProductTables(NamedTuple):
@@ -34,18 +35,18 @@ def best_cut(multisets: NDArray[Any]) -> int:
     return 1 + int(np.argmin(different[0] + different[1]))
 
 
-def halved(multisets: Counts, cuts: Integers, table_of: Integers, tables: int) -> tuple[ProductTables, Indices]:
-    """Tables of the multisets' halves; and for each multiset, the entries of its low and its high half.
+def halved(
+    digits: Digits, keys: Keys, cuts: Integers, table_of: Integers, tables: int
+) -> tuple[ProductTables, Indices]:
+    """Tables of some multisets' halves; and for each multiset, the entries of its low and its high half.
 
-    `cuts` and `table_of` are by multiset: how many kinds its low half has, and which of the `tables` it belongs to.
+    `keys`, `cuts` and `table_of` are by multiset: its key, how many kinds its low half has, and which of the `tables`
+    it belongs to.
     """
-    low = np.where(np.arange(multisets.shape[1]) < cuts[:, None], multisets, 0).astype(np.uint8)
-    halves, table_of = np.concatenate([low, multisets - low]), np.tile(table_of, 2)
-    # Most halves are repeats. Numbering them by one more kind at a time finds the different ones without sorting.
-    example, number = _numbered(table_of)
-    for copies in halves.T:
-        example, number = _numbered(number * (int(copies.max(initial=0)) + 1) + copies)
-    products = product_tables(halves[example], table_of[example], tables)
+    low = keys % np.array([*digits.places, digits.count], digits.key_type)[cuts]
+    halves, half = ranked(np.concatenate([low, keys - low]))
+    example, number = _numbered(np.tile(table_of, 2) * len(halves) + half)
+    products = product_tables(digits.cards(halves).T[half[example]], table_of[example % len(keys)], tables)
     return products, products.entry[number].reshape(2, -1).T
 
 
@@ -65,7 +66,7 @@ def product_tables(multisets: Counts, table_of: Integers, tables: int) -> Produc
     copies = multisets[:, ::-1].ravel()
     held = np.flatnonzero(copies)
     kind = np.repeat(kinds - 1 - held % kinds, copies[held])
-    copy = np.arange(len(kind)) - np.repeat(np.cumsum(copies[held], dtype=np.int64) - copies[held], copies[held])
+    copy = ranges(copies[held].astype(np.int64))
     first_card = np.cumsum(lengths) - lengths
 
     # Each pass adds one card to every multiset that has another, and makes an entry for each different result. For
@@ -85,7 +86,7 @@ def product_tables(multisets: Counts, table_of: Integers, tables: int) -> Produc
     owner = np.concatenate(owners)
     by_table, sizes = np.argsort(owner, kind="stable"), np.bincount(owner, minlength=tables)
     own_number = np.empty(count, np.int32)
-    own_number[by_table] = np.arange(count) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    own_number[by_table] = ranges(sizes)
     table_rows = np.concatenate(rows)[by_table[by_table >= tables]].astype(np.int32)
     table_rows[:, 0] = own_number[table_rows[:, 0]]
     return ProductTables(np.append(0, np.cumsum(sizes - 1)).astype(np.int32), table_rows, own_number[entry])

@@ -24,7 +24,7 @@ from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.states.table import Pools
-from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers
+from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers, ranges
 from analyzer.support.numbers import Number
 
 #: The size of each part. The rest of a double's bits are left for the paths that multiply it.
@@ -148,8 +148,7 @@ class SuitedNodes:
         if choices is not None:
             chooses = nodes.operation[states] == CHOOSE
             starts, widths = np.where(chooses, starts + choices[parents], starts), np.where(chooses, 1, widths)
-        origins = np.repeat(np.arange(len(parents)), widths)
-        return np.repeat(starts - (np.cumsum(widths) - widths), widths) + np.arange(len(origins)), origins
+        return ranges(widths, starts), np.repeat(np.arange(len(parents)), widths)
 
     def hands_of(self, splits: Indices) -> tuple[Steps, Floats]:
         """The edges of these splits, and each one's coefficients with 0, 1, 2... more pair cards removed."""

@@ -296,11 +296,10 @@ class StateTable:
 
     def below(self, *starts: int) -> set[int]:
         """The states that `starts` lead to, themselves included. It stops at terminal states, short of the house."""
-        found, pending = set(starts), list(starts)
-        while pending:
-            fresh = set(self.states[pending.pop()].next) - found
+        found, fresh = set(starts), set(starts)
+        while fresh:
+            fresh = set().union(*[self.states[number].next for number in fresh]) - found
             found |= fresh
-            pending += fresh
         return found
 
     def house_states(self) -> set[int]:

@@ -9,7 +9,7 @@ from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_LINES_OF_ALL_HOUSES
 
 #: No forecast is made until this much work has been done, which takes a second or two.
-_FORECAST_FROM = 250_000
+FORECAST_FROM = 250_000
 #: Later cards often lead to states that earlier ones did, so a forecast must pass the limit by this factor.
 _MARGIN = 3
 #: While a deal is still at its first card, all its other cards are taken to add this many times that card's work.
@@ -52,14 +52,10 @@ class Work:
     def __init__(self, most: int) -> None:
         self.most, self.done = most, 0
 
-    def is_hopeless(self, before_cards: list[int], cards_left: int, *, is_in_first_card: bool = False) -> bool:
-        """Whether the rest of one deal's cards would take the count far past its limit.
+    def is_hopeless(self, to_come: int, *, is_in_first_card: bool = False) -> bool:
+        """Whether the work `to_come` from the rest of one deal's cards would take the count far past its limit.
 
-        `before_cards` has what was `done` before each of the deal's cards so far. Each card that is left is taken to
-        cost the lesser of the last two. `is_in_first_card` says that an earlier deal has yet to finish its first card.
+        `is_in_first_card` says that an earlier deal has yet to finish its first card.
         """
-        if self.done < _FORECAST_FROM or len(before_cards) < 2:
-            return False
-        per_card = min(self.done - before_cards[-1], before_cards[-1] - before_cards[-2])
-        forecast = (self.done + per_card * cards_left) * (1 + _OTHER_CARDS if is_in_first_card else 1)
-        return forecast > _MARGIN * self.most
+        forecast = (self.done + to_come) * (1 + _OTHER_CARDS if is_in_first_card else 1)
+        return self.done >= FORECAST_FROM and forecast > _MARGIN * self.most

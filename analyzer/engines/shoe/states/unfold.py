@@ -8,6 +8,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,7 +36,7 @@ from analyzer.engines.shoe.states.table import (
     after_turning,
     all_but,
 )
-from analyzer.engines.shoe.states.too_large import TooLargeError, Work, too_large
+from analyzer.engines.shoe.states.too_large import FORECAST_FROM, TooLargeError, Work, too_large
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import DECLINE
 from analyzer.rules.steps import (
@@ -124,6 +125,21 @@ class Context(NamedTuple):
         return self._replace(peeked=None if () in others else (seat, others))
 
 
+class _NextCard(NamedTuple):
+    """A kind of card that a deal may show."""
+
+    card: Card
+    own_kind: int
+    #: The context after it, or None if it contradicts a peek.
+    then: Context | None
+    #: The state of each step that has been visited in that context.
+    visited: dict[Hashable, int]
+
+
+#: By kind of card of one deal, where that led somewhere new: the branches and the settlements that it added.
+_WorkByKind = dict[int, tuple[int, int]]
+
+
 class Unfolding:
     """One run through a bet's rules. Each method that takes a step adds its state, and gives that state's number."""
 
@@ -138,9 +154,10 @@ class Unfolding:
         #: The card that the rules are given for each kind, and how a rule is called. A designer's rules are watched.
         self._cards: Sequence[Card] = self._kinds.cards
         self._call: Callable[..., Any] = operator.call
+        self._bound: Callable[..., Callable[[Card], Hashable]] = partial
         self._reads = Reads(bet.kinds.key if isinstance(bet.kinds, OwnKinds) else None)
         if bet.has_user_rules:
-            self._call = self._reads.during
+            self._call, self._bound = self._reads.during, partial(partial, self._reads.during)
             self._cards = [
                 StandIn.of(self._kinds, kind, self._reads, spelling or Spelling(), bet.partition)
                 for kind in range(len(self._kinds))
@@ -149,6 +166,7 @@ class Unfolding:
         self.line: list[int] = []
         self._depth = 0
         self._visited = defaultdict[Context, dict[Hashable, int]](dict)
+        self._next_cards: dict[tuple[Context, bool], list[_NextCard]] = {}
         self._named_holdings: dict[tuple[tuple[Card, ...], ...], Holdings] = {}
         self._cards_of_value = defaultdict[int, tuple[tuple[Card], ...]](tuple)
         for card in self._kinds.deck.copies:
@@ -174,9 +192,10 @@ class Unfolding:
         return root
 
     def _is_pure_chance(self, root: int) -> bool:
+        if self.draft.outcomes:
+            return False
         states = (self.draft.states[number] for number in self.draft.bare_table(root).below(root))
-        only_deals = all(isinstance(state, DealState | DealDownState | TerminalState) for state in states)
-        return only_deals and not self.draft.outcomes
+        return all(isinstance(state, DealState | DealDownState | TerminalState) for state in states)
 
     def visit(self, step: Hashable, context: Context) -> int:
         """The state of a step, or of one of the house's outcomes. Whatever the rules raise is laid at that step."""
@@ -237,40 +256,55 @@ class Unfolding:
     # Cards.
 
     def _deal(self, step: Deal | Turn, context: Context, *, was_peeked_at: bool = False) -> int:
-        after, branches_before, settlements_before = list[int](), [], []
         used_up = self.limits.used_up(context.dealt) if context.dealt else ()
         if used_up and len(used_up) == len(self._bet.partition):
             raise self._checks.fault(step, "comes after the shoe's last card. Make sure that every line ends")
-        for kind, own_kind in enumerate(self._own_kinds):
-            then = context.after_turning(kind) if was_peeked_at else context
+        rule, after, work = self._bound(step.then, *step.arguments), list[int](), _WorkByKind()
+        for card, own_kind, then, visited in self._cards_in(context, was_peeked_at):
             if then is None or own_kind in used_up:
                 after.append(self._contradiction(context) if then is None else _NO_CARD_LEFT)
                 continue
-            if own_kind in self.limits.most:
-                then = then._replace(dealt=tuple(sorted((*then.dealt, own_kind))))
             self.line.append(own_kind)
-            following = self._step_after(step, self._cards[kind], context)
-            branches_before.append(self._branches.done)
-            settlements_before.append(self._settlements.done)
-            self._at_first_card += kind == 0
-            after.append(self.visit(following, then))
-            self._at_first_card -= kind == 0
+            try:
+                following = rule(card)
+            except (Exception, SystemExit, Stuck) as error:
+                raise self._checks.fault(step, f"with the card {card} {describe_error(error)}") from error
+            try:  # Most cards lead to a step that has been visited, so that case takes no call.
+                state = visited[following]
+                self._branches.done += 1
+            except (KeyError, TypeError):
+                state = None
+            after.append(self._visit_after(step, len(after), following, then, work) if state is None else state)
             self.line.pop()
-            if self._branches.done > branches_before[-1] + 1:  # The card led somewhere new.
-                self._forecast(step, branches_before, settlements_before, cards_left=len(self._cards) - len(after))
         if used_up:
             after = self._with_gaps_filled(after, context)
         return self.draft.add(DealState(self.draft.add_seat(step.seat), isinstance(step, Turn), tuple(after)))
 
-    def _step_after(self, step: Deal | Turn, card: Card, context: Context) -> Hashable:
-        """What the rules return when a step shows this card."""
-        try:
-            following: Hashable = self._call(step.then, *step.arguments, card)
-        except (Exception, SystemExit, Stuck) as error:
-            raise self._checks.fault(step, f"with the card {card} {describe_error(error)}") from error
-        if following is None or not (context.in_house or isinstance(following, Step)):
-            raise self._checks.fault(step, f"with the card {card} returns {following!r:.100}, which {NOT_A_STEP}")
-        return following
+    def _cards_in(self, context: Context, was_peeked_at: bool) -> list[_NextCard]:
+        """Each kind of card that a deal may show in this context."""
+        if (cards := self._next_cards.get((context, was_peeked_at))) is None:
+            cards = self._next_cards[context, was_peeked_at] = []
+            for kind, own_kind in enumerate(self._own_kinds):
+                then = context.after_turning(kind) if was_peeked_at else context
+                if then is not None and own_kind in self.limits.most:
+                    then = then._replace(dealt=tuple(sorted((*then.dealt, own_kind))))
+                cards.append(_NextCard(self._cards[kind], own_kind, then, {} if then is None else self._visited[then]))
+        return cards
+
+    def _visit_after(self, step: Deal | Turn, kind: int, following: Hashable, then: Context, work: _WorkByKind) -> int:
+        """The state of a new step that a deal's card leads to. It notes the `work` that this takes."""
+        if following is None or not (then.in_house or isinstance(following, Step)):
+            problem = f"with the card {self._cards[kind]} returns {following!r:.100}, which {NOT_A_STEP}"
+            raise self._checks.fault(step, problem)
+        branches, settlements = self._branches.done, self._settlements.done
+        self._at_first_card += kind == 0
+        state = self.visit(following, then)
+        self._at_first_card -= kind == 0
+        work[kind] = self._branches.done - branches, self._settlements.done - settlements
+        if kind and self.work_done() >= FORECAST_FROM:  # Each later card is taken to cost the lesser of the last two.
+            branches, settlements = map(min, work.get(kind - 1, (0, 0)), work[kind])
+            self._forecast(step, branches, settlements, cards_left=len(self._cards) - 1 - kind)
+        return state
 
     def _with_gaps_filled(self, after: list[int], context: Context) -> list[int]:
         """A deal's `next`, with some state for each kind that is used up. Those have no chance, so any state would do.
@@ -330,7 +364,7 @@ class Unfolding:
             actions=tuple(branches),
             moves=tuple(map(str, step.moves)),
             next=tuple(branches.values()),
-            judged_by=tuple(judges[name] for name in branches),
+            judged_by=tuple(map(judges.__getitem__, branches)),
             like=like,
             cards=step.cards,
         )
@@ -435,11 +469,11 @@ class Unfolding:
 
     # Limits on size.
 
-    def _forecast(self, step: Step, branches_before: list[int], settlements_before: list[int], cards_left: int) -> None:
-        """Refuse the bet now, if the rest of a deal's cards are bound to pass a limit."""
-        if self._branches.is_hopeless(branches_before, cards_left):
+    def _forecast(self, step: Step, branches: int, settlements: int, cards_left: int) -> None:
+        """Refuse the bet now, if the rest of a deal's cards would pass a limit by each adding so much work."""
+        if self._branches.is_hopeless(branches * cards_left):
             raise self._too_many_branches(step)
-        if self._settlements.is_hopeless(settlements_before, cards_left, is_in_first_card=self._at_first_card > 0):
+        if self._settlements.is_hopeless(settlements * cards_left, is_in_first_card=self._at_first_card > 0):
             raise self._too_many_settlements()
 
     def _too_many_branches(self, step: Hashable) -> GameError:

@@ -101,7 +101,15 @@ class Play:
         return Deal(PLAYER, self.deal_last, first, Hand.of(up))
 
     def deal_last(self, first: Card, showing: Hand, second: Card) -> Step:
-        held, pair = self.holding(Box(showing), first, second), self.pair_of(first, second)
+        return self.dealt(showing, *self.two_cards(first, second))
+
+    @reused
+    def two_cards(self, first: Card, second: Card) -> tuple[Held, Pair | None]:
+        return self.holding(first, second, lacks_bonuses=False), self.pair_of(first, second)
+
+    @reused
+    def dealt(self, showing: Hand, held: Held, pair: Pair | None) -> Step:
+        """The player has his two cards, and the dealer gets his second."""
         if self.sheet.dealer.shows == 2:
             return Deal(DEALER, self.expose, showing, held, pair)
         return self.with_hole_card(self.offer(showing, showing, held, pair))
@@ -200,7 +208,7 @@ class Play:
 
     def second_split_card(self, box: Box, first: Card, second: Card) -> Step:
         """A split hand gets its second card. Split aces stop there, unless they may play on."""
-        held = self.holding(box, first, second)
+        held = self.holding(first, second, box.lacks_bonuses)
         if first.rank == ACE and not self.sheet.splits.aces_play_on:
             is_natural = self.is_natural(held.hand) and self.sheet.natural.after_split
             return self.finish(box, self.standing(box, held, is_natural))
@@ -220,11 +228,8 @@ class Play:
         )
 
     @reused
-    def holding(self, box: Box, *cards: Card) -> Held:
-        held = Held(Hand())
-        for card in cards:
-            held = self.with_card(held, card, box.lacks_bonuses, box.doubles)
-        return held
+    def holding(self, first: Card, second: Card, lacks_bonuses: bool) -> Held:
+        return self.with_card(self.with_card(Held(Hand()), first, lacks_bonuses, 0), second, lacks_bonuses, 0)
 
     @reused
     def with_card(self, held: Held, card: Card, lacks_bonuses: bool, doubles: int) -> Held:
@@ -253,6 +258,12 @@ class Play:
         if (surrender := self.sheet.surrenders_later) and surrender.cards:
             counted.append(surrender.cards + 1)
         return max(3, (doubles.cards or 2) + doubles.times, *counted)
+
+    def next_card(self, box: Box, held: Held) -> Deal:
+        """Deal to the hand. Hands that will be alike once they have the card share this step."""
+        if not held.cards:
+            held = Held(held.hand.counting_up_to(self.cards_worth_counting(box.doubles > 0) - 1))
+        return Deal(PLAYER, self.draw, box, held)
 
     def draw(self, box: Box, held: Held, card: Card) -> Step:
         return self.play_on(box, self.with_card(held, card, box.lacks_bonuses, box.doubles), is_split=False)
@@ -295,15 +306,16 @@ class Play:
 
         The CDZ- convention plays a split hand by the values of that choice.
         """
-        same = box._replace(
-            stakes=box.stakes._replace(holds_initial_bet=True), lacks_double=False, lacks_surrender=False
-        )
-        if self.sheet.splits.plays_for_bonuses:
-            same = same._replace(lacks_bonuses=False)
+        same = self.unsplit_box(box)
         if (same == box and not is_split_21) or not box.stakes.paid:
             return None
         play = self.play_on(same, held, is_split=False)
         return play if isinstance(play, Choose) else None
+
+    @reused
+    def unsplit_box(self, box: Box) -> Box:
+        lacks_bonuses = box.lacks_bonuses and not self.sheet.splits.plays_for_bonuses
+        return Box(box.showing, box.stakes._replace(holds_initial_bet=True), box.doubles, lacks_bonuses)
 
     def actions(self, box: Box, held: Held, stand: Step, is_split: bool) -> dict[str, Step]:
         """By name: the step that each allowed action leads to. Of equally good ones, the first is taken."""
@@ -317,10 +329,10 @@ class Play:
             early = sheet.surrenders_early_against(box.showing)
             actions[SURRENDER] = self.finish(box, Finished(given_up=SURRENDERED, early=early))
         if may_hit:
-            actions[HIT] = Deal(PLAYER, self.draw, box, held)
+            actions[HIT] = self.next_card(box, held)
         is_barred_by_split = (is_split or box.lacks_double) and not sheet.doubles.after_split
         if not is_barred_by_split and (doubled := self.doubled(box, hand)):
-            with_card = Deal(PLAYER, self.draw, doubled, held)
+            with_card = self.next_card(doubled, held)
             actions[DOUBLE] = with_card if sheet.doubles.brings_card else self.play_on(doubled, held, is_split=False)
         return actions
 
@@ -343,9 +355,9 @@ class Play:
             return None
         added = stakes.paid + stakes.free if rules.adds == "stake" else 1
         if hand.size == 2 and allows(rules.free_on, hand):
-            return box._replace(stakes=stakes._replace(free=stakes.free + added), doubles=box.doubles + 1)
+            return _with_double(box, 0, added)
         if allows(rules.on, hand, soft=rules.soft):
-            return box._replace(stakes=stakes._replace(paid=stakes.paid + added), doubles=box.doubles + 1)
+            return _with_double(box, added, 0)
         return None
 
     def finish(self, box: Box, hand: Finished) -> Showdown:
@@ -355,6 +367,12 @@ class Play:
     @reused
     def showdown(self, showing: Hand, stakes: Stakes, hand: Finished) -> Showdown:
         return Showdown(self.dealer.play(showing), self.settling.settle, stakes, hand)
+
+
+@reused
+def _with_double(box: Box, paid: int, free: int) -> Box:
+    stakes = box.stakes._replace(paid=box.stakes.paid + paid, free=box.stakes.free + free)
+    return box._replace(stakes=stakes, doubles=box.doubles + 1)
 
 
 def cell_of_total(sheet: RuleSheet, showing: Hand, hand: Hand, *, doubles: int, is_free: bool) -> Situation:
