@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analyzer.support.arrays import ranges, ranked, sorted_with_order
+from analyzer.support.arrays import narrowed, ranges, ranked, sorted_with_order
 
 
 def test_ranges_lie_end_to_end():
@@ -21,3 +21,11 @@ def test_keys_of_any_width_are_sorted_and_ranked(size, bits):
     distinct, ranks = ranked(keys)
     assert distinct.tolist() == sorted(set(listed))
     assert distinct[ranks].tolist() == listed
+
+
+@pytest.mark.parametrize(
+    ("numbers", "size"), [([], 1), ([-128, 127], 1), ([128], 2), ([-129], 2), ([2**31], 8), ([-(2**63), 2**63 - 1], 8)]
+)
+def test_numbers_are_narrowed_without_loss(numbers, size):
+    narrow = narrowed(np.array(numbers, np.int64))
+    assert (narrow.tolist(), narrow.itemsize, narrow.dtype.kind) == (numbers, size, "i")

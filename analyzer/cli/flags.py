@@ -30,7 +30,7 @@ tags_flag = once(
     "--tags", metavar="TAGS", help="A count's tags: hi-lo, ko...; by card, like A=-1,5=1; or for A, 2..9 and tens."
 )
 left_flag = once("--left", metavar="N", help="How many cards have not been seen.")
-jobs_flag = once("--jobs", "-j", metavar="N", type=int, help="How many cores to use; -1 for all, and 1 by default.")
+jobs_flag = once("--jobs", "-j", metavar="N", type=int, help="How many cores to use; -1 for all.")
 rounding_flag = once(
     "--rounding",
     metavar="HOW",

@@ -74,7 +74,6 @@ def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: O
 
 def _solve_view(question: "Question", *, distribution: bool, fractions: bool) -> View:
     """Each bet's figures; with stakes the whole round's too, and with a penetration those of the long run."""
-    from analyzer.solving.solution import on_several_cores
     from analyzer.solving.view import solutions_view
 
     solutions, whole_round, long_run, notes = question.solutions(), [], [], []
@@ -87,8 +86,6 @@ def _solve_view(question: "Question", *, distribution: bool, fractions: bool) ->
         from analyzer.rounds.round import round_of
         from analyzer.rounds.view import round_section, round_title
 
-        for solution in solutions.bets.values():
-            on_several_cores(solution)
         round_ = round_of(question)
         whole_round = [joined(Heading(round_title(round_)), round_section(round_, fractions=fractions))]
     charted = solutions.bets.get(question.game.bet().name)

@@ -17,6 +17,10 @@ from analyzer.output.page import View
 from analyzer.output.spelling import printable_lines
 from analyzer.support.errors import OutputError
 from analyzer.support.files.writing import about_to_write, is_device
+from analyzer.support.progress import sharing_work, usable_cores
+
+#: A thread that works out a variance with splits takes up to 170 MB.
+_MOST_THREADS = 3
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,15 @@ class Output:
 
 
 class _GuardedCommand(click.Command):
-    """Checks that the file of -o can be written before anything is opened, and that no input is that same file."""
+    """Checks that the file of -o can be written before anything is opened, and that no input is that same file.
+
+    It also lets the engines use a few cores, though no more than --jobs gives.
+    """
 
     def invoke(self, ctx: click.Context) -> Any:
-        with about_to_write(output_path(ctx.params["file"]), "-o"):
+        jobs = ctx.params.get("jobs") or -1
+        threads = min(_MOST_THREADS, jobs if jobs > 0 else usable_cores())
+        with about_to_write(output_path(ctx.params["file"]), "-o"), sharing_work(threads):
             return super().invoke(ctx)
 
 

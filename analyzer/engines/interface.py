@@ -276,8 +276,6 @@ class Solved(ABC):
 
     def __init__(self, engine: Engine, shoe: Shoe, policy: Policy | None, *, exact: bool) -> None:
         self.engine, self.shoe, self.policy, self.exact = engine, shoe, policy, exact
-        #: How many threads the slow figures may take.
-        self.threads = 1
 
     @property
     @abstractmethod

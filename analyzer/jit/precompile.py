@@ -15,6 +15,7 @@ from contextlib import suppress
 
 from analyzer.support.cache import SOLVING, code_digest, load, store
 from analyzer.support.errors import is_on_the_command_line
+from analyzer.support.progress import usable_cores
 
 _asked: set[str] = set()
 
@@ -28,9 +29,8 @@ def is_first_run(name: str) -> bool:
     if not is_on_the_command_line() or name in _asked:
         return False
     _asked.add(name)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     key = f"{name} {code_digest(*SOLVING)} {sys.version}"
-    return cores > 1 and not load("begun", key) and store("begun", key, pickle.dumps(True))
+    return usable_cores() > 1 and not load("begun", key) and store("begun", key, pickle.dumps(True))
 
 
 def precompile(work: Callable[[], object]) -> None:

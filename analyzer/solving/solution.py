@@ -1,7 +1,6 @@
 """What a bet is worth."""
 
 import math
-import os
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -19,8 +18,6 @@ from analyzer.support.errors import GameError
 from analyzer.support.numbers import Number
 from analyzer.support.results import LazyResult, as_html
 
-#: For a variance with splits. Each thread takes up to 170 MB.
-_MOST_THREADS = 3
 #: How often the rounds that can be resplit are dealt, to estimate their part of a distribution.
 _DEALS_OF_RESPLITS = 1_000_000
 
@@ -158,12 +155,6 @@ def chance_of_sign(distribution: Mapping[Fraction, Number], sign: int) -> Number
 def solved_of(solution: Solution) -> Solved:
     """The engine's answer behind a solution, which features hand to the engine's optional parts. It is not public."""
     return solution._solved
-
-
-def on_several_cores(solution: Solution) -> Solution:
-    """Let a solution work out its variance in several threads, as a command does. The figures are the same."""
-    solution._solved.threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    return solution
 
 
 def solve_bet(

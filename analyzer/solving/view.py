@@ -10,7 +10,7 @@ from analyzer.output.about import FLOATS, floats_note, preamble, preamble_withou
 from analyzer.output.page import Heading, Page, PageTable, View
 from analyzer.output.sections import Figure, Section, csv_rows, distribution_section, figure_section, joined
 from analyzer.rules.chart_vocabulary import NUMBERED_ACTIONS, OBSERVATIONS
-from analyzer.solving.solution import Solution, Solutions, on_several_cores
+from analyzer.solving.solution import Solution, Solutions
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import argument
 from analyzer.support.numbers import largest_bound
@@ -54,7 +54,7 @@ def _bet_section(solution: Solution, *, distribution: bool, fractions: bool) -> 
 
     So unless `distribution` asks for them, the variance is in floats, and with resplits there are no chances.
     """
-    for_variance = on_several_cores(solution.in_floats() if solution.splits and not distribution else solution)
+    for_variance = solution.in_floats() if solution.splits and not distribution else solution
     chances = for_variance if distribution or not solution.resplits else None
     simulation = chances.simulation if chances else None
     # A machine is known by its return, and a table by its edge.

@@ -20,6 +20,11 @@ def sums_by(places: Whole, amounts: Floats, size: int = 0) -> Floats:
     return np.asarray(np.bincount(places, amounts, size), np.float64)
 
 
+def narrowed(numbers: Whole) -> Whole:
+    """The same numbers, in the narrowest signed type that holds them."""
+    return numbers.astype(np.min_scalar_type(min(int(numbers.min(initial=0)), -1 - int(numbers.max(initial=0)))))
+
+
 def starts_of_runs(sizes: Whole) -> Integers:
     """Where each of some runs starts, if runs of these sizes are laid end to end."""
     return np.cumsum(sizes, dtype=np.int64) - sizes

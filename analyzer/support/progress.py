@@ -4,6 +4,8 @@ A loop calls `advance`, which calls the function that the user gave as `progress
 """
 
 import logging
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -19,6 +21,7 @@ Progress = Callable[[int, int | None], None]
 #: Notices of slow one-off work. They are warnings so that they show unless a program turns them off.
 notices = logging.getLogger("analyzer")
 _LISTENER = ContextVar[Progress | None]("who hears of progress", default=None)
+_THREADS = ContextVar("how many threads an engine may use", default=1)
 
 
 @cache
@@ -57,25 +60,48 @@ def one_ahead(items: Iterator[T]) -> Iterator[T]:
             ready = coming.result()
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def sharing_work(threads: int) -> Iterator[None]:
+    """Within this, an engine may share its long work among so many threads. The figures are the same."""
+    before = _THREADS.set(threads)
+    try:
+        yield
+    finally:
+        _THREADS.reset(before)
+
+
+def spare_threads() -> int:
+    """How many threads the work in hand may be shared among. It is 1 in the library, and within any such thread."""
+    return _THREADS.get()
+
+
 def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> list[R]:
-    """`work(item)` for each item, in order, on `jobs` threads. It gains only where `work` releases the GIL.
+    """`work(item)` for each item, in order, on `jobs` threads. It gains only where `work` releases the GIL."""
+    return list(each_in_threads(work, items, jobs))
+
+
+def each_in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
+    """As `in_threads`, with each result given as soon as it can be.
 
     The first item is done in the calling thread, where Ctrl-C can stop any compiling that it sets off.
     """
-    with listening(None):  # Progress is counted in items, and not within them.
+    with listening(None), sharing_work(spare_threads() if jobs == 1 else 1):  # Progress is counted in whole items.
         context = copy_context()
 
     def do(item: T) -> R:
         return context.copy().run(work, item)
 
-    results = list(map(do, items[:1]))
+    yield from map(do, items[:1])
     later: Iterable[R] = map(do, items[1:])
     if jobs != 1 and len(items) > 1:
         import joblib
 
         # A preference for threads would give way to the caller's `parallel_config`, and graphs cannot be pickled.
         later = joblib.Parallel(jobs, require="sharedmem", return_as="generator")(map(joblib.delayed(do), items[1:]))
-    for result in later:
-        results.append(result)
-        advance(len(results), len(items))
-    return results
+    for done, result in enumerate(later, 2):
+        yield result
+        advance(done, len(items))

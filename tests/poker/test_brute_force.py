@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 import analyzer
-from analyzer import Deck, Draw, Fold, Shoe
+from analyzer import Check, Deck, Draw, Fold, Line, PokerSheet, Raise, Shoe, Street, Wager
+from analyzer.support.progress import sharing_work
 from tests.oracles.poker import BruteForce, Point, mean
 from tests.poker.sheets import SHEETS, game_of, short_deck
 
@@ -74,3 +75,33 @@ def test_a_sheet_is_solved_and_advised_as_by_brute_force(name, seed):
     chance = random.Random(seed)
     for _ in range(3):
         check_hands(game, shoe, oracle, chance)
+
+
+@pytest.mark.parametrize("name", ["two hole cards", "own cards later", "streets"])
+def test_work_that_is_cut_small_and_shared_among_threads_gives_the_same(name, monkeypatch):
+    for constant, size in {
+        "levels._POSITIONS_IN_A_BATCH": 50,
+        "levels._JOINS_IN_A_PART": 7,
+        "levels._LEAST_SHARED_WORK": 0,
+        "sets._ROWS_AT_ONCE": 3,
+        "play._ENTRIES_AT_ONCE": 5,
+    }.items():
+        monkeypatch.setattr(f"analyzer.engines.poker.{constant}", size)
+    game, shoe, oracle = table(name, 9)
+    with sharing_work(3):
+        assert dict(analyzer.solve(game, shoe).distribution) == oracle.distribution()
+
+
+@pytest.mark.thorough
+def test_texas_holdem_bonus_has_its_published_edge():
+    """Wizard of Odds gives 2.037% under the Las Vegas rules. Its sixteen million turns are the kit's hardest case."""
+    sheet = PokerSheet(
+        stages=[
+            Street(player=2, dealer=2, actions=[Fold(), Raise(2)]),
+            Street(community=3, actions=[Check(), Raise(1)]),
+            Street(community=1, actions=[Check(), Raise(1)]),
+            Street(community=1),
+        ],
+        wagers=[Wager("ante", {Line("straight or better", at_least="straight"): 1}, wins=0), Wager("play", stake=0)],
+    )
+    assert f"{float(analyzer.solve(game_of(sheet, Deck.STANDARD)).house_edge):.3%}" == "2.037%"

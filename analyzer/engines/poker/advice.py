@@ -172,7 +172,7 @@ def _values(play: Play, choice: Choice, own: int, shown: int) -> dict[str, Fract
     """By action that is allowed: its value with these cards, which leave out those known from the start."""
     level = play.level_of(choice)
     (entry,) = play.positions.find(level, np.array([own]), np.array([shown]))
-    by_action = zip(choice.names, choice.following, play.gains(choice)[:, entry], strict=True)
+    by_action = zip(choice.names, choice.following, play.gains(choice, np.array([entry])).ravel(), strict=True)
     return {
         name: int(play.values(node, level)[entry]) * play.worth(choice)
         for name, node, gain in by_action

@@ -19,7 +19,7 @@ from analyzer.engines.poker.sets import DistinctRows, all_sets, classes_of_sets,
 from analyzer.engines.poker.setup import Setup
 from analyzer.rules.poker.settling import RESULTS, Result
 from analyzer.support.arrays import Indices, Integers, Whole
-from analyzer.support.progress import advance
+from analyzer.support.progress import advance, each_in_threads, spare_threads
 
 _HANDS_IN_A_BATCH = 2**8
 
@@ -149,14 +149,19 @@ class Showdowns(Endings):
             np.empty(level.size, np.int32),
             np.zeros(0, np.int64),
         )
-        done = 0
-        for boards, starts, hands, of_positions in level.batches():
+        done, tables = 0, self.scoring.tables
+
+        def swept(rows: slice) -> tuple[Indices, Integers]:
+            boards, starts, hands, of_positions = level.batch(rows)
             found = np.zeros((len(hands), showdown.FINDINGS), np.int32)
-            showdown.sweep(self.scoring.tables, sides, boards, starts, hands, found)
-            entries[done : done + len(hands)] = numbers = distinct.numbers(found)
+            showdown.sweep(tables, sides, boards, starts, hands, found)
+            return found, of_positions
+
+        for found, of_positions in each_in_threads(swept, level.batch_rows, spare_threads()):
+            entries[done : done + len(found)] = numbers = distinct.numbers(found)
             weights = np.pad(weights, (0, len(distinct.rows) - len(weights)))
             np.add.at(weights, numbers, of_positions)
-            advance(done := done + len(hands), level.size)
+            done += len(found)
         return entries, distinct.rows, weights
 
 

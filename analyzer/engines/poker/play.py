@@ -8,7 +8,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 
@@ -19,15 +20,16 @@ from analyzer.engines.poker.payouts import Payouts
 from analyzer.engines.poker.positions import Positions
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Pay
-from analyzer.support.arrays import Flags, Indices, Integers, Whole
+from analyzer.support.arrays import Flags, Indices, Integers, Whole, narrowed
 from analyzer.support.errors import RuleError
 
-#: By level: values by its entries.
-Terms = dict[int, Integers]
+#: By level: values by its entries. A level may have millions, so arrays that are kept are as narrow as can be.
+Terms = dict[int, Whole]
 #: In place of a gain: the hand is not good enough for that action.
 NOT_ALLOWED = np.iinfo(np.int64).min
 #: A class of positions stands for at most this many, and their values are added up before they are divided.
 _ORDERS_OF_SUITS = 24
+_ENTRIES_AT_ONCE = 2**16
 
 
 class Play:
@@ -60,9 +62,11 @@ class Play:
         self.unit = Fraction(1, math.lcm(*(net.denominator for net in self.nets.values())))
         self._check_fits(bet)
         self._terms: dict[Node, Terms] = {}
-        self._gains: dict[Choice, Integers] = {}
+        self._gains: dict[Choice, list[Whole]] = {}
+        #: By choice, and by each of its actions that needs some hand: the entries that have it.
+        self._allowed: dict[Choice, dict[int, Flags]] = {}
         self._chosen: dict[Choice, Whole] = {}
-        self._by_position: dict[Choice, Integers] = {}
+        self._by_position: dict[Choice, Whole] = {}
         self._held: dict[Choice, Indices] = {}
 
     def level_of(self, choice: Choice) -> int:
@@ -78,10 +82,10 @@ class Play:
         self.terms(choice)
         return self._chosen[choice]
 
-    def gains(self, choice: Choice) -> Integers:
-        """By action and entry: what it is worth beyond the first action, with later decisions played as here."""
+    def gains(self, choice: Choice, entries: Whole) -> Integers:
+        """By action, at these entries: what it is worth beyond the first action, with later play as here."""
         self.terms(choice)
-        return self._gains[choice]
+        return self._gains_at(choice, entries)
 
     def values(self, node: Node, level: int) -> Integers:
         """By entry of a level: what it is worth to go on from a node."""
@@ -113,21 +117,21 @@ class Play:
         return total * self.unit / setup.deals
 
     @cached_property
-    def reached(self) -> dict[Node, Integers]:
+    def reached(self) -> dict[Node, Whole]:
         """How many deals come to each entry of a choice's level, or to each ending of an end."""
         positions, last = self.positions, self.positions.last
         # Deals wait at the level of their last decision, so that those from one level are dealt on together.
-        reached: dict[Node, Integers] = {}
+        reached: dict[Node, Whole] = {}
         for node in self.nodes:
-            waiting: Terms = {0: positions.weights(0).astype(np.int64)} if node is self.start else {}
+            waiting: Terms = {0: positions.weights(0)} if node is self.start else {}
             for earlier in self._choices_before(node):
                 _add(waiting, self.level_of(earlier), reached[earlier] * self._leads_to(earlier, node))
             level = last if isinstance(node, End) else self.level_of(node)
             arrivals = (positions.forward(deals, at, level) for at, deals in waiting.items() if deals.any())
-            reached[node] = self._total(arrivals, level)
+            reached[node] = narrowed(self._total(arrivals, level))
         return reached
 
-    def reached_positions(self, choice: Choice) -> Integers:
+    def reached_positions(self, choice: Choice) -> Whole:
         """As `reached`, but by position, where the last level's entries would stand for many."""
         if choice in self._by_position:
             return self._by_position[choice]
@@ -137,16 +141,17 @@ class Play:
             at = self.level_of(earlier)
             coming = self.reached_positions(earlier) * self._leads_to(earlier, choice)[positions.entries(at)]
             deals += positions.forward(coming, at, level, by_position=True) if coming.any() else 0
-        self._by_position[choice] = deals
-        return deals
+        self._by_position[choice] = narrowed(deals)
+        return self._by_position[choice]
 
     def regrets(self, choice: Choice, positions: Integers, actions: Whole) -> Integers:
         """By how much these actions, or holds, fall short of what is done here at these positions."""
         if isinstance(endings := self._endings, Draws) and choice.is_draw:
             values = self.ending_values(End(choice.stakes))
             return values[self.endings_held(choice)[positions]] - values[endings.of_holds[positions, actions]]
-        gains, entries = self.gains(choice), self.positions.entries(self.level_of(choice))[positions]
-        return gains[self.chosen(choice)[entries], entries] - gains[actions, entries]
+        entries = self.positions.entries(self.level_of(choice))[positions]
+        gains, each = self.gains(choice, entries), np.arange(len(entries))
+        return gains[self.chosen(choice)[entries], each] - gains[actions, each]
 
     @cached_property
     def outcomes(self) -> dict[End, Integers]:
@@ -154,7 +159,7 @@ class Play:
         return {end: self._endings.tally(self.deals_by_ending(end)) for end in self.pays}
 
     def deals_by_ending(self, end: End) -> Integers:
-        endings, deals = self._endings, self.reached[end]
+        endings, deals = self._endings, self.reached[end].astype(np.int64)
         if not isinstance(endings, Draws):
             return deals
         draw = next(
@@ -180,35 +185,60 @@ class Play:
         return np.array([each == node for each in choice.following]).take(self.chosen(choice), mode="clip")
 
     def _decide(self, choice: Choice) -> Terms:
-        level, (first, *others) = self.level_of(choice), map(self.terms, choice.following)
-        gains = np.zeros((len(choice.actions), len(self.positions.weights(level))), np.int64)
-        for place, other in enumerate(others, 1):
-            gains[place] = self._summed(other | {at: other.get(at, 0) - values for at, values in first.items()}, level)
-        for place, action in enumerate(choice.actions):
-            if line := line_needed(action):
-                gains[place, self.positions.patterns(level) & self._endings.scoring.bit(line) == 0] = NOT_ALLOWED
-        chosen, best, fixed = np.zeros(gains.shape[1], np.int16), gains[0].copy(), self._fixed.get(choice)
-        for place in range(1, len(gains)):
-            np.putmask(chosen, gains[place] > best, place)
-            np.maximum(best, gains[place], out=best)
-        for place in range(len(gains)) if fixed is not None else ():
-            is_taken = (gains[place] != NOT_ALLOWED) & (fixed == place)
-            np.putmask(chosen, is_taken, place)
-            np.putmask(best, is_taken, gains[place])
-        self._gains[choice], self._chosen[choice] = gains, chosen
-        return _add(dict(first), level, best)
+        level = self.level_of(choice)
+        self._allowed[choice] = {
+            place: self.positions.patterns(level) & self._endings.scoring.bit(line) != 0
+            for place, line in enumerate(map(line_needed, choice.actions))
+            if line
+        }
+        size, fixed = len(self.positions.weights(level)), self._fixed.get(choice)
+        chosen = np.zeros(size, np.min_scalar_type(-len(choice.actions)))
+        best = np.zeros(size, np.result_type(np.int8, *self._gains_of(choice)))
+        for start in range(0, size, _ENTRIES_AT_ONCE):
+            some = slice(start, min(start + _ENTRIES_AT_ONCE, size))
+            gains = self._gains_at(choice, some)
+            most = gains[0].copy()
+            for place in range(1, len(gains)):
+                np.putmask(chosen[some], gains[place] > most, place)
+                np.maximum(most, gains[place], out=most)
+            for place in range(len(gains)) if fixed is not None else ():
+                is_taken = (gains[place] != NOT_ALLOWED) & (np.broadcast_to(np.asarray(fixed), size)[some] == place)
+                np.putmask(chosen[some], is_taken, place)
+                np.putmask(most, is_taken, gains[place])
+            best[some] = most
+        self._chosen[choice] = chosen
+        if fixed is not None:  # They are seldom asked for, and can be worked out again.
+            del self._gains[choice]
+        return _add(dict(self.terms(choice.following[0])), level, best)
+
+    def _gains_of(self, choice: Choice) -> list[Whole]:
+        """By action after the first, and by entry."""
+        if choice not in self._gains:
+            level, (first, *others) = self.level_of(choice), map(self.terms, choice.following)
+            self._gains[choice] = [narrowed(self._summed(_less(other, first), level)) for other in others]
+        return self._gains[choice]
+
+    def _gains_at(self, choice: Choice, entries: Whole | slice) -> Integers:
+        count = len(self.positions.weights(self.level_of(choice))[entries])
+        gains = np.zeros((len(choice.actions), count), np.int64)
+        for place, of_action in enumerate(self._gains_of(choice), 1):
+            gains[place] = of_action[entries]
+        for place, is_allowed in self._allowed[choice].items():
+            gains[place, ~is_allowed[entries]] = NOT_ALLOWED
+        return gains
 
     def _draw(self, choice: Choice) -> Terms:
         endings, (end,) = self._endings, choice.following
         assert isinstance(endings, Draws)
         assert isinstance(end, End)
         values, hands = self.ending_values(end), len(endings.of_holds)
-        self._chosen[choice], self._held[choice] = chosen, held = np.empty((2, hands), np.int32)
+        chosen, held = np.empty((2, hands), np.int32)
         if (fixed := self._fixed.get(choice)) is None:
             best_holds(endings.of_holds, values, endings.counts, self._units(end).astype(float) ** 2, chosen, held)
         else:
             chosen[:] = fixed
             held[:] = endings.of_holds[np.arange(hands), chosen]
+        self._chosen[choice], self._held[choice] = chosen, held
         return {self.positions.last: values.take(held)}
 
     def _settled(self, end: End) -> Integers:
@@ -217,13 +247,13 @@ class Play:
         return values[self._endings.of_holds[:, 0]] if isinstance(self._endings, Draws) else values
 
     def _summed(self, terms: Terms, level: int) -> Integers:
-        return self._total((self.positions.back(values, level, at) for at, values in terms.items()), level)
+        sums = (self.positions.back(values.astype(np.int64), level, at) for at, values in terms.items())
+        return self._total(sums, level)
 
     def _total(self, parts: Iterator[Integers], level: int) -> Integers:
-        total = np.zeros(len(self.positions.weights(level)), np.int64)
-        for part in parts:
-            total += part
-        return total
+        """The sum of some new arrays by entry, which is made in the first of them."""
+        total = next(parts, None)
+        return np.zeros(len(self.positions.weights(level)), np.int64) if total is None else reduce(iadd, parts, total)
 
     def _units(self, end: End) -> Integers:
         return np.array([int(self.nets[pay] / self.unit) for pay in self.pays[end]], np.int64)
@@ -242,8 +272,14 @@ class Play:
             )
 
 
-def _add(terms: Terms, level: int, values: Integers) -> Terms:
-    terms[level] = terms[level] + values if level in terms else values
+def _less(terms: Terms, others: Terms) -> Terms:
+    """The terms of a difference. One that the two share is left out."""
+    levels = (level for level in terms | others if terms.get(level) is not others.get(level))
+    return {level: narrowed(np.subtract(terms.get(level, 0), others.get(level, 0), dtype=np.int64)) for level in levels}
+
+
+def _add(terms: Terms, level: int, values: Whole) -> Terms:
+    terms[level] = narrowed(np.add(terms[level], values, dtype=np.int64)) if level in terms else values
     return terms
 
 

@@ -18,6 +18,8 @@ T = TypeVar("T")
 _POSITIONS_KEPT, _MOST_KEPT = 40_000_000, 16
 _kept = OrderedDict[Setup, "Positions"]()
 _lock = Lock()
+#: In place of the entries of a level's positions, where each is an entry of its own.
+_OWN_ENTRIES: Indices = np.zeros(0, np.int32)
 
 
 class Positions:
@@ -85,21 +87,23 @@ class Positions:
         return finer
 
     def back(self, values: Integers, start: int, end: int) -> Integers:
-        """Values at the level `end`, summed back to the level `start`."""
+        """Values at the level `end`, summed back to the level `start`. If those are one, it gives `values` itself."""
         if start == end:
             return values
-        sums = self._street(start, end).back(values, self.entries(end))
+        sums = self._street(start, end).back(values, self.entries(end) if end == self.last else _OWN_ENTRIES)
         sums *= self.setup.orders(start, end)
         return sums
 
-    def forward(self, deals: Integers, start: int, end: int, *, by_position: bool = False) -> Integers:
+    def forward(self, deals: Whole, start: int, end: int, *, by_position: bool = False) -> Integers:
         """Given how many deals come to each entry at the level `start`: how many come to each at the level `end`."""
         if start == end:
-            return deals
-        ways, later = deals // np.maximum(self.weights(start), 1), self.level(end)
-        entries = (later.own_numbers, later.size) if by_position else (self.entries(end), len(self.weights(end)))
-        ways *= self.setup.orders(start, end)
-        return self._street(start, end).forward(ways, *entries)
+            return deals.astype(np.int64)
+        entries = _OWN_ENTRIES, self.level(end).size
+        if end == self.last and not by_position:
+            entries = self.entries(end), len(self.weights(end))
+        arrivals = self._street(start, end).forward(deals // np.maximum(self.weights(start), 1), *entries)
+        arrivals *= self.setup.orders(start, end)
+        return arrivals
 
     def _street(self, start: int, end: int) -> Street:
         if (start, end) not in self._streets:

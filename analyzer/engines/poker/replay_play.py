@@ -83,7 +83,7 @@ class PokerLoggedPlay(LoggedPlay):
         its_entries = entries if strategy is self.optimal else entries_at(strategy, choice, walk.cards)
         best = strategy.play.chosen(choice)[its_entries].astype(np.int64)
         if not choice.is_draw:
-            gains = play.gains(choice)[:, entries]
+            gains = play.gains(choice, entries)
             is_judged = (gains != NOT_ALLOWED) & ~walk.is_blind(choice)
             gaps = np.where(is_judged, gains[best, np.arange(len(best))] - gains, 0)
             return _Judged(gaps, np.arange(len(gains))[:, None] == best, best)

@@ -15,6 +15,7 @@ from analyzer.support.limits import MOST_JOKERS
 
 #: By bit.
 CARDS = (*(Card(rank % 13 + 1, suit) for suit in SUIT_LETTERS for rank in range(1, 14)), *[JOKER] * MOST_JOKERS)
+_ROWS_AT_ONCE = 2**15
 _BITS = {card: CARDS.index(card) for card in CARDS}
 
 
@@ -112,11 +113,15 @@ class DistinctRows:
         return self._known[: self._count]
 
     def numbers(self, rows: Indices) -> Indices:
-        if self._count + len(rows) > len(self._known):
-            old, room = self.rows, 1 << (self._count + len(rows)).bit_length()
-            self._known, self._count = np.empty((room, old.shape[1]), np.int32), 0
-            self._slots = np.full(2 * room, -1, np.int32)
-            self.numbers(old)
         numbers = np.empty(len(rows), np.int32)
-        self._count = number_rows(rows, self._known, self._count, self._slots, numbers)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):  # So the room grows with the distinct rows, and not with all.
+            some = slice(start, start + _ROWS_AT_ONCE)
+            self._make_room(self._count + len(rows[some]))
+            self._count = number_rows(rows[some], self._known, self._count, self._slots, numbers[some])
         return numbers
+
+    def _make_room(self, rows: int) -> None:
+        if rows > len(self._known):
+            old, room = self.rows, 1 << rows.bit_length()
+            self._known, self._slots = np.empty((room, old.shape[1]), np.int32), np.full(2 * room, -1, np.int32)
+            number_rows(old, self._known, 0, self._slots, np.empty(len(old), np.int32))

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -16,14 +17,18 @@ from analyzer.engines.poker.betting import Choice
 from analyzer.engines.poker.kernels.hands import RANKS
 from analyzer.engines.poker.play import Play
 from analyzer.engines.poker.positions import is_in_memory, positions_of
+from analyzer.engines.poker.round import Round
 from analyzer.engines.poker.sets import bits_of, set_of
-from analyzer.engines.poker.setup import Dealt
+from analyzer.engines.poker.setup import Dealt, Setup
 from analyzer.support.arrays import Whole
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 
 if TYPE_CHECKING:
     from analyzer.engines.poker.engine import PokerEngine
+
+#: Best play is shared for as long as it is in use. A chart's value, its lists and their prices all need it.
+_best_plays = WeakValueDictionary[tuple[Round, Setup], Play]()
 
 
 class ByCards(ABC):
@@ -51,6 +56,12 @@ class PokerSolved(Solved):
 
     @cached_property
     def play(self) -> Play:
+        if self.policy:
+            return self._played()
+        key = self.round, self.setup
+        return _best_plays.get(key) or _best_plays.setdefault(key, self._played())
+
+    def _played(self) -> Play:
         positions, fixed = positions_of(self.setup), dict[Choice, Any]()
         by_position = {}
         for key, how in (self.policy or {}).items():

@@ -100,11 +100,11 @@ class ShoeSolved(Solved):
     def mean_square(self, amount: Callable[[Fraction, Fraction], Number]) -> Number:
         stakes = (pay.stake for pay in self._graph.table.pays)
         amounts = np.array(list(map(amount, stakes, self._model.nets)), object)
-        square: Number = self._hands @ amounts**2 + 2 * self._variance.cross_moment(amounts, self.threads)
+        square: Number = self._hands @ amounts**2 + 2 * self._variance.cross_moment(amounts)
         return square
 
     def distribution(self, most_deals: int) -> tuple[dict[Fraction, Number], Estimate | None]:
-        return self._variance.distribution(most_deals, self.threads)
+        return self._variance.distribution(most_deals)
 
     def reached(self, policy: Policy) -> set[DecisionKey]:
         table, reached, possible = self._graph.table, {self._graph.table.root}, self._possible_states

@@ -55,9 +55,15 @@ def join_by_subset(subsets: Subsets, boards: Integers, first_set: int, places: I
                 places[number] += 1
 
 
+@inlined
+def _entry(entries: Indices, position: np.uint64) -> np.uint32:
+    """Where a later position's value is. With no `entries`, each position is an entry of its own."""
+    return np.uint32(entries[position]) if len(entries) else np.uint32(position)
+
+
 @kernel
 def sum_back(link: Link, entries: Indices, values: Integers, totals: Integers) -> None:
-    """Add the later positions' weighted values to the earlier ones' `totals`. A position's is `values[entries[it]]`."""
+    """Add the later positions' weighted values to the earlier ones' `totals`."""
     later, earlier, hands = link.later, link.earlier, link.hands
     by_hand, by_column = np.zeros(len(hands), np.int64), np.zeros((len(later.widths), len(hands)), np.int64)
     row, is_used = np.empty(len(hands), np.int64), np.zeros(len(later.widths), np.int64)
@@ -69,7 +75,7 @@ def sum_back(link: Link, entries: Indices, values: Integers, totals: Integers) -
             if later.starts[board] != start:
                 start = later.starts[board]
                 for column in range(np.uint64(later.widths[view])):
-                    row[column] = values[np.uint32(entries[np.uint64(start) + column])]
+                    row[column] = values[_entry(entries, np.uint64(start) + column)]
             for column in range(np.uint64(later.widths[view])):
                 by_column[view, column] += weight * row[column]
             is_used[view] = 1
@@ -115,7 +121,7 @@ def spread_forward(link: Link, entries: Indices, ways: Integers, totals: Integer
             _take_out_clashes(link, later.boards[board] & ~earlier.boards[parent], view, weight, row, by_hand, False)
             if edge + 1 == end or later.starts[link.joined[edge + 1]] != start:
                 for column in range(np.uint64(later.widths[view])):
-                    totals[np.uint32(entries[np.uint64(start) + column])] += row[column]
+                    totals[_entry(entries, np.uint64(start) + column)] += row[column]
                     row[column] = 0
 
 
@@ -141,9 +147,9 @@ def _take_out_clashes(
 
 @kernel
 def fill_rows(rows: Rows, hands: Integers, examples: Integers, counts: Integers) -> None:
-    """By position, from the first row's start: one of its hands, and how many it has. They start at -1 and 0."""
+    """By position: one of its hands, and how many it has. They start at -1 and 0."""
     for row in range(len(rows.boards)):
-        start, view = rows.starts[row] - rows.starts[0], rows.views[row]
+        start, view = rows.starts[row], rows.views[row]
         for hand in range(len(hands)):
             if not hands[hand] & rows.boards[row]:
                 position = start + rows.columns[view, hand]

@@ -19,7 +19,7 @@ from analyzer.engines.poker.lists.examples import Examples
 from analyzer.engines.poker.lists.policy import ListPolicy
 from analyzer.engines.poker.play import NOT_ALLOWED
 from analyzer.engines.poker.solved import PokerSolved
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Integers, Whole
 
 #: A line's example is the first of so many of its hands that is played rightly, and can come in some order.
 _CANDIDATES = 8
@@ -29,7 +29,7 @@ class Wrong(NamedTuple):
     """The positions that a strategy comes to at a choice and plays wrongly, with how many deals each has."""
 
     positions: Integers
-    deals: Integers
+    deals: Whole
     #: In the units of the choice's values. They are Python's integers, since their sums can pass 64 bits.
     costs: np.ndarray
 
@@ -46,7 +46,7 @@ class Pricing:
         for choice in self._choices:
             (lines, _), wrong = self._policy.applied(self._solved, choice), self._wrong(choice)
             deals = np.zeros(count, np.int64)
-            np.add.at(deals, lines, self._solved.play.reached_positions(choice))
+            np.add.at(deals, lines, self._solved.play.reached_positions(choice).astype(np.int64))
             for line, example in self._examples(choice, np.flatnonzero(deals).tolist()).items():
                 frequencies[line] += int(deals[line]) * self._chance(choice)
                 costs[line] += wrong.costs[lines[wrong.positions] == line].sum() * self._cost(choice)
@@ -94,7 +94,7 @@ class Pricing:
         if isinstance(endings := optimal.positions.endings, Draws) and choice.is_draw:
             return np.asarray(optimal.ending_values(End(choice.stakes))[endings.of_holds[positions]] * worth)
         entries = optimal.positions.entries(level)[positions]
-        gains = optimal.gains(choice)[:, entries]
+        gains = optimal.gains(choice, entries)
         first = optimal.values(choice, level)[entries] - gains.max(axis=0)
         return np.where(gains == NOT_ALLOWED, -np.inf, (first + gains) * worth).T
 

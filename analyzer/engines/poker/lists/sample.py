@@ -58,8 +58,9 @@ def sample_of(words: Vocabulary, optimal: Play) -> Hands:
     kept = np.zeros(sizes[examples].sum(), np.int64)
     kept[places] = np.arange(len(hands))
     most = len(examples) if words.choices[0].is_draw else _MOST_GROUPS
-    scales, sizes = _drawn(by_group[0] + np.abs(by_group[1]), most), sizes[examples]
-    drawn = np.flatnonzero(scales)
+    scales, sizes = np.zeros(len(examples)), sizes[examples]
+    drawn, scales_of_drawn = _drawn(by_group[0] + np.abs(by_group[1]), most)
+    scales[drawn] = scales_of_drawn
     costs, is_drawn = sums_by(places, costs, len(kept)) * np.repeat(scales, sizes), np.repeat(scales > 0, sizes)
     numbers, kept = np.repeat(np.arange(len(drawn), dtype=np.int32), sizes[drawn]), kept[is_drawn]
     sample = Sample(numbers, costs[is_drawn], np.ascontiguousarray(features[kept].T), first_terms)
@@ -89,21 +90,23 @@ def _options(words: Vocabulary, optimal: Play) -> Iterator[_Options]:
 
 def _positions(optimal: Play, choice: Choice, most: int) -> tuple[Integers, Floats, Floats]:
     """Some positions at a choice, each with the chance that it stands for, and its value."""
-    level = optimal.level_of(choice)
-    chances = optimal.reached_positions(choice) + _OFF_THE_PATH * optimal.positions.level(level).weights
-    chances /= optimal.positions.setup.ways(-1, level)
-    values = (optimal.values(choice, level) * float(optimal.worth(choice)))[optimal.positions.entries(level)]
-    scales = _drawn(chances * (1 + np.abs(values)), most)
-    drawn = np.flatnonzero(scales).astype(np.int64)
-    return drawn, chances[drawn] * scales[drawn], values[drawn].astype(np.float64)
+    level, positions = optimal.level_of(choice), optimal.positions
+    chances = _OFF_THE_PATH * positions.level(level).weights
+    chances += optimal.reached_positions(choice)
+    chances /= positions.setup.ways(-1, level)
+    values, entries = optimal.values(choice, level) * float(optimal.worth(choice)), positions.entries(level)
+    weights = (1 + np.abs(values))[entries]
+    weights *= chances
+    drawn, scales = _drawn(weights, most)
+    return drawn, chances[drawn] * scales, values[entries[drawn]].astype(np.float64)
 
 
-def _drawn(weights: Floats, most: int) -> Floats:
-    """Draw at most so many places, evenly by weight. By place: how many like itself it stands for, or 0."""
+def _drawn(weights: Floats, most: int) -> tuple[Integers, Floats]:
+    """Draw at most so many places, evenly by weight. It gives them, and how many like itself each stands for."""
     if np.count_nonzero(weights) <= most:
-        return (weights > 0).astype(np.float64)
-    step, scales = weights.sum() / most, np.zeros(len(weights))
+        drawn = np.flatnonzero(weights)
+        return drawn, np.ones(len(drawn))
+    step = weights.sum() / most
     marks = (np.arange(most) + np.random.default_rng(0).random(most)) * step
     drawn, times = np.unique(np.searchsorted(np.cumsum(weights)[:-1], marks), return_counts=True)
-    scales[drawn] = times * step / weights[drawn]
-    return scales
+    return drawn, times * step / weights[drawn]

@@ -21,7 +21,7 @@ from analyzer.engines.shoe.splits.coefficients import hand_coefficients, round_c
 from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import split_pairs
 from analyzer.support.numbers import DUST, Number
-from analyzer.support.progress import in_threads
+from analyzer.support.progress import in_threads, spare_threads
 
 
 class Variance:
@@ -44,7 +44,7 @@ class Variance:
         """Whether a round can come to more than two hands."""
         return any(self._most_hands(split) > 2 for split in self._every_split)
 
-    def cross_moment(self, amounts: NDArray[Any], threads: int) -> Number:
+    def cross_moment(self, amounts: NDArray[Any]) -> Number:
         """The mean of the sum, over a round's pairs of hands, of the product of their `amounts` (by settlement)."""
         if not self.splits:
             return self._evaluation.arithmetic.number(0)
@@ -54,10 +54,10 @@ class Variance:
         gains = amounts - base
         gains[EXTRA_HAND] = base
         hands = self._split_hands(self._every_split, lambda hands: hands - 1, lambda hands: comb(hands, 2))
-        moment: Number = gains @ self._all_pairs(self._every_split, threads) @ gains + base * (hands @ gains)
+        moment: Number = gains @ self._all_pairs(self._every_split) @ gains + base * (hands @ gains)
         return moment
 
-    def distribution(self, deals: int, threads: int) -> tuple[dict[Fraction, Number], Estimate | None]:
+    def distribution(self, deals: int) -> tuple[dict[Fraction, Number], Estimate | None]:
         """The chance of each net result, lowest first, and how it was simulated if any of it was.
 
         Rounds of one or two hands are counted exactly. Splits that can make more are simulated, from so many `deals`.
@@ -70,7 +70,7 @@ class Variance:
             chances[net] += chance
         resplit = [self._splits[split] for split in self._every_split if self._most_hands(split) > 2]
         if once := [split for split in self._every_split if self._most_hands(split) <= 2]:
-            for (first, second), chance in np.ndenumerate(self._two_hands(once, threads)):
+            for (first, second), chance in np.ndenumerate(self._two_hands(once)):
                 chances[nets[first] + nets[second]] += chance
         simulation = None
         if resplit:
@@ -84,23 +84,23 @@ class Variance:
         possible = {net: p for net, p in chances.items() if (p > DUST if isinstance(p, float) else p)}
         return dict(sorted(possible.items())), simulation
 
-    def _two_hands(self, once: list[int], threads: int) -> NDArray[Any]:
+    def _two_hands(self, once: list[int]) -> NDArray[Any]:
         """By two settlements, the base included: the chance that one of these splits is made and its hands get them.
 
         The splits must make just two hands. The two settlements may be in either order.
         """
         base = self._graph.base
-        pairs = self._all_pairs(once, threads)
+        pairs = self._all_pairs(once)
         hands = self._split_hands(once, lambda _: 1, lambda _: 1)
         reach_probability, hands[EXTRA_HAND] = hands[EXTRA_HAND], 0
         pairs[:, base] = hands - pairs.sum(axis=0) - pairs.sum(axis=1)
         pairs[base, base] = reach_probability - pairs.sum()
         return pairs
 
-    def _all_pairs(self, chosen: Collection[int], threads: int) -> NDArray[Any]:
+    def _all_pairs(self, chosen: Collection[int]) -> NDArray[Any]:
         """By two settlements other than the base: the mean number of pairs of these splits' hands that get them."""
         waiting = [split for split in chosen if split not in self._pairs]
-        self._pairs.update(zip(waiting, in_threads(self._pairs_of_split, waiting, threads), strict=True))
+        self._pairs.update(zip(waiting, in_threads(self._pairs_of_split, waiting, spare_threads()), strict=True))
         total = reduce(Sums.plus, (self._pairs[split] for split in chosen))
         return total.numbers().reshape(len(self._evaluation.model.nets), -1)
 
