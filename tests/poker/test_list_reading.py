@@ -1,5 +1,6 @@
 """Lists and functions as strategies: what is read, what is refused, and that the value is that of the lines."""
 
+import csv
 import json
 import pickle
 from collections import Counter
@@ -149,6 +150,32 @@ def test_typed_lines_are_read(tmp_path, text):
     (path := tmp_path / "mine.txt").write_text(text, encoding="utf-8-sig")
     read = analyzer.read_chart(MACHINE, path)
     assert ([line.words for line in read.lines], read.readings) == (LINES, ())
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda rows: [row[::-1] for row in rows],
+        lambda rows: [[*row, "checked" if at else "status"] for at, row in enumerate(rows)],
+        lambda rows: [["", *row] for row in rows],
+        lambda rows: [["My list"], ["Exported:", "2019-01-26"], [], *rows],
+        lambda rows: [rows[1], rows[0], *rows[2:]],
+    ],
+)
+def test_a_csv_that_a_spreadsheet_has_rearranged_keeps_its_lines_and_its_table(tmp_path, edit):
+    chart = analyzer.chart(THREE_CARD, THREE_CARD.shoe.without("Qs Qh Qd Td"), top=3)
+    analyzer.save(chart, path := tmp_path / "mine.csv")
+    rows = edit(list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines())))
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    read = analyzer.read_chart(THREE_CARD, path)
+    assert (read.lines, read.shoe, read.readings) == (chart.lines, chart.shoe, ())
+
+
+def test_a_misspelt_line_above_the_header_is_not_taken_for_a_title(tmp_path):
+    (path := tmp_path / "mine.csv").write_text(f"The draw,1,Flash,As Ks\nlist,number,words,example\n,2,{LINES[-1]},")
+    with pytest.raises(ChartError, match="line 1: 'the draw 1 flash"):
+        analyzer.read_chart(MACHINE, path)
 
 
 def swap_first_lines(path):

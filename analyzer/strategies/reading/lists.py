@@ -6,7 +6,7 @@ Every row must be a list's title, one of its lines, or something else that we pr
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from analyzer.engines import engine_for
 from analyzer.engines.lists import ListLine, Lists
@@ -19,6 +19,7 @@ from analyzer.strategies.reading.lines import (
     EDGE,
     KEY,
     LIST_HEADINGS,
+    NO_LINE,
     PAYS,
     RETURN,
     Line,
@@ -40,6 +41,8 @@ _HEADINGS = (plain(" ".join(LIST_HEADINGS)), "sep=", "csv", "text")
 _COLUMNS = ("list", "number", "words", "example")
 #: A row of a grid, or an exception in CSV, has more cells than this.
 _WIDEST_LINE = 7
+#: Above a header, a row that is no line is a title if it has at most a label and a value. A line's row has more.
+_WIDEST_TITLE = 2
 #: How our paragraphs start, an exception among them.
 _PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|table|rules): |(?:- )?line \d+(?: \(.*\))?: ")
 #: The rows in which a stored chart records its table.
@@ -49,8 +52,9 @@ _ABOUT = re.compile(
 _EXAMPLE = re.compile(r"(?:[(/ ]*(?:(?:10|[2-9tjqka])[cdhs]|joker|jk)\b\)?)+")
 #: A number or a bullet in the line's own cell. A bare number is not one, since "4 to a flush" starts so.
 _MARKER = re.compile(r"(?:(\d{1,6})[.)]|[-\N{BULLET}] ) *")
-#: Delimited text starts with our header, or with a row that has a quote or a number and then its separator.
-_SEPARATOR = re.compile(r'(?i)(?:(?:.*[,;] ?)?words|"[^"]*"|(?:[^,;]*[,;])?\d+)([,;])|"')
+#: Delimited text has our header, or starts with a row that has a quote or a number and then its separator.
+_HEADER = re.compile(r'(?i)(?:.*[,;] ?)?"?words"?([,;])|.*([,;]) ?"?words"?\s*$')
+_DELIMITED_ROW = re.compile(r'"[^"]*"([,;])|(?:[^,;]*[,;])?\d+([,;])|"')
 
 
 def sheets_of_file(name: str, only: Only) -> list[Sheet]:
@@ -88,6 +92,8 @@ def read_lines(game: Game, sheets: Sequence[Sheet]) -> tuple[list[ListLine], lis
                     )
                 found.append(_numbered_line(lists, title, cells))
             except ChartError as error:
+                if row.number < _header_of(sheet).number and len(cells) <= _WIDEST_TITLE:
+                    continue
                 raise ChartError(f"{sheet.name}, {row.place}: {row.text[:80]!r} cannot be read. {error}") from None
     if titles and not found:
         raise ChartError(f"{sheets[0].name} has no lines of a list. Start from one that `analyzer chart` wrote.")
@@ -96,6 +102,7 @@ def read_lines(game: Game, sheets: Sequence[Sheet]) -> tuple[list[ListLine], lis
 
 
 def _readings(game: Game, sheets: Sequence[Sheet], found: Sequence[tuple[ListLine, int | None]]) -> Iterator[str]:
+    yield from dict.fromkeys(note for sheet in sheets for note in sheet.notes)
     numbered = [(line.title, number) for line, number in found if number is not None]
     if any(first[0] == second[0] and first[1] > second[1] for first, second in pairwise(numbered)):
         yield "The lines' numbers are out of order. Their order in the file was used."
@@ -178,12 +185,30 @@ def _end_of_paragraph(rows: Sequence[Line], start: int) -> int:
 
 def _text_sheet(raw: list[str], name: str) -> Sheet:
     """Delimited text, or else text whose cells are parted by bars, tabs or several spaces."""
-    head = islice(filter(str.strip, raw), 2)
-    if found := next(filter(None, map(_SEPARATOR.match, head)), None):
-        rows = split_lines(raw, found[1] or ",", name)
-        return Sheet(name, [_line(number, cells, name) for number, cells in rows])
+    starts = chain(map(_HEADER.match, raw), map(_DELIMITED_ROW.match, islice(filter(str.strip, raw), 2)))
+    if found := next(filter(None, starts), None):
+        rows = split_lines(raw, found[1] or found[2] or ",", name)
+        return _with_our_columns(Sheet(name, [_line(number, cells, name) for number, cells in rows]))
     cut = (re.split(r"\||\t|(?<![,:\s])  +", line.strip()) for line in raw)
     return Sheet(name, [_line(number, cells, name) for number, cells in enumerate(cut, 1)])
+
+
+def _header_of(sheet: Sheet) -> Line:
+    return next((row for row in sheet.lines if "words" in row.cells), NO_LINE)
+
+
+def _with_our_columns(sheet: Sheet) -> Sheet:
+    """Undo any moving or adding of columns in the rows that have no words, such as those about the table."""
+    header = _header_of(sheet)
+    if not set(_COLUMNS) <= set(header.cells):
+        return sheet
+
+    def restored(row: Line) -> Line:
+        by_name = dict(zip(header.cells, row.cells, strict=False))
+        is_other = row.number > header.number and len(row.cells) == len(header.cells) and not by_name["words"]
+        return row._replace(cells=[by_name[name] for name in _COLUMNS]) if is_other else row
+
+    return sheet._replace(lines=list(map(restored, sheet.lines)))
 
 
 def _line(number: int, cells: Sequence[object], name: str) -> Line:
