@@ -12,7 +12,7 @@ from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.support.errors import ShoeError, StudyError, argument, plain_name
 from analyzer.support.files.frames import names_of, values_of
-from analyzer.support.numbers import Number, parse_fraction
+from analyzer.support.numbers import Number, made_whole, parse_fraction
 
 #: By each of the 10, 13 or 52 cards of one of the `Kinds`: what the count gains when that card is seen.
 Tags = Mapping[Card, Fraction]
@@ -185,17 +185,17 @@ def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Partit
             counts.append(count)
             card_tags.append(tag_of(tags, card))
             card_effects.append(Fraction(effect))
-    size = sum(counts)
+    size, (whole_tags, _), (whole_effects, scale) = sum(counts), made_whole(card_tags), made_whole(card_effects)
 
-    def total(values: Iterable[Fraction]) -> Fraction:
-        return sum((count * value for count, value in zip(counts, values, strict=True)), Fraction(0))
+    def total(values: Iterable[int]) -> int:
+        return sum(count * value for count, value in zip(counts, values, strict=True))
 
-    def covariance(first: list[Fraction], second: list[Fraction]) -> Fraction:
+    def covariance(first: list[int], second: list[int]) -> int:
         """The covariance times the square of `size`, which cancels in the correlation."""
         return size * total(a * b for a, b in zip(first, second, strict=True)) - total(first) * total(second)
 
-    of_tags, of_effects = covariance(card_tags, card_tags), covariance(card_effects, card_effects)
-    if not of_tags or of_effects <= (size * LEAST_EFFECT) ** 2:
+    of_tags, of_effects = covariance(whole_tags, whole_tags), covariance(whole_effects, whole_effects)
+    if not of_tags or of_effects / scale**2 <= (size * LEAST_EFFECT) ** 2:
         return None
-    shared = covariance(card_tags, card_effects)
-    return math.copysign(math.sqrt(shared**2 / (of_tags * of_effects)), shared)
+    shared = covariance(whole_tags, whole_effects)
+    return math.sqrt(shared**2 / (of_tags * of_effects)) * (-1 if shared < 0 else 1)

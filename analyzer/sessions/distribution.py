@@ -23,7 +23,7 @@ from analyzer.sessions.walks import Walk, first_answer
 from analyzer.solving.solution import chance_of_sign
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError, argument
-from analyzer.support.numbers import Number, unit_of
+from analyzer.support.numbers import Number, made_whole, unit_of
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 #: A session is short, and so exact, while its fractions have at most this many digits and take this many products.
@@ -186,8 +186,8 @@ def _exact_sums(
     chances: Mapping[int, Fraction], rounds: int, ruin_at: int | None = None, stop_at: int | None = None
 ) -> dict[int, Fraction]:
     """The chance of each sum after `rounds`. A walk that falls to `ruin_at` is left out; one at `stop_at` stays."""
-    denominator = math.lcm(*(chance.denominator for chance in chances.values()))
-    ways, sums = {step: int(chance * denominator) for step, chance in chances.items()}, {0: 1}
+    numerators, denominator = made_whole(chances.values())
+    ways, sums = dict(zip(chances, numerators, strict=True)), {0: 1}
     for _ in range(rounds):
         following: dict[int, int] = defaultdict(int)
         for total, count in sums.items():

@@ -105,11 +105,17 @@ def largest_bound(bounds: Iterable[float | None]) -> float | None:
     return max(filter(None, bounds), default=None)
 
 
+def made_whole(fractions: Iterable[Fraction]) -> tuple[list[int], int]:
+    """The fractions' numerators over their common denominator, and that. Whole numbers add up far faster."""
+    fractions = list(fractions)
+    denominator = math.lcm(*(each.denominator for each in fractions))
+    return [each.numerator * (denominator // each.denominator) for each in fractions], denominator
+
+
 def unit_of(amounts: Iterable[Fraction]) -> Fraction:
     """The largest amount of which every amount is a whole number."""
-    amounts = list(amounts)
-    scale = math.lcm(*(amount.denominator for amount in amounts))
-    return Fraction(math.gcd(*(int(amount * scale) for amount in amounts)) or 1, scale)
+    numerators, denominator = made_whole(amounts)
+    return Fraction(math.gcd(*numerators) or 1, denominator)
 
 
 def most(tests: Iterable[object]) -> bool:

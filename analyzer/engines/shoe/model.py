@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from math import lcm
 from typing import Any
 
 import numpy as np
@@ -26,6 +25,7 @@ from analyzer.rules.game import Game
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ShoeError
 from analyzer.support.limits import MOST_DECKS
+from analyzer.support.numbers import made_whole
 
 #: A line's chance is at least 1 over the shoe's size to the power of its length. Past this, a float could underflow,
 #: and the line would be taken for one that cannot happen.
@@ -74,8 +74,8 @@ class Model:
     @cached_property
     def whole_gains(self) -> tuple[NDArray[Any], int]:
         """The gains as Python integers, and their common denominator."""
-        scale = lcm(*(gain.denominator for gain in self.gains))
-        return np.array([int(gain * scale) for gain in self.gains], object), scale
+        numerators, denominator = made_whole(self.gains)
+        return np.array(numerators, object), denominator
 
     def counts(self, shoe: Shoe) -> Integers:
         """The shoe's counts by the bet's kinds. It may be empty, as what is left in the middle of a round may be."""

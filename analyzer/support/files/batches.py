@@ -1,6 +1,8 @@
 """Many rows at a time, by column. A column keeps each distinct cell once, so that it need be read only once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +19,8 @@ class Column(NamedTuple):
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
-        places: dict[str, int] = {}
-        codes = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int32)
+        places = defaultdict[str, int](count().__next__)
+        codes = np.fromiter(map(places.__getitem__, cells), np.int32)
         return cls(list(places), codes)
 
     def cell(self, row: int) -> str:

@@ -62,7 +62,7 @@ def parse_values(text: str, name: str, decoder: json.JSONDecoder = json.JSONDeco
     require_shallow(text, name)
     values, place = [], 0
     try:
-        while (space := _SPACE.match(text, place)) and space.end() < len(text):
+        while place < len(text) and (space := _SPACE.match(text, place)) and space.end() < len(text):
             value, place = decoder.raw_decode(text, space.end())
             values.append(value)
     except ValueError:
@@ -76,11 +76,11 @@ def parse_values(text: str, name: str, decoder: json.JSONDecoder = json.JSONDeco
 
 def parse_record(line: str, name: str) -> Any:
     """The mapping that a line of JSON Lines holds. A line that holds none comes back as its text."""
-    with suppress(ValueError):
+    try:
         (record,) = parse_values(line.strip().removesuffix(","), name)
-        if isinstance(record, dict):
-            return record
-    return line.strip()
+    except ValueError:
+        record = None
+    return record if isinstance(record, dict) else line.strip()
 
 
 def records_within(values: list[Any]) -> list[Any]:
@@ -127,7 +127,8 @@ def record_rows(records: Iterator[tuple[int, Any]], name: str, first: int) -> It
         yield Row(0, [".".join(map(str, path)) for path in paths[: MOST_COLUMNS + 1]])
     for line, record in chain(head, flat):
         if isinstance(record, dict):
-            yield Row(line, [as_text(record.get(path)) for path in paths])
+            values = map(record.get, paths)
+            yield Row(line, [str(value) if type(value) in _SCALARS else as_text(value) for value in values])
         elif is_list(record):
             yield Row(line, list(map(as_text, record)))
         else:

@@ -13,7 +13,7 @@ from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import SPLIT
 from analyzer.engines.shoe.kernels.forward import add_advantages
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.support.arrays import Floats, Indices
+from analyzer.support.arrays import Floats, Indices, ranges, sums_by
 
 #: How much a line of play counts for each time that it departs from the strategy. Such lines are too light to move
 #: a cell that the strategy reaches, and they give a sensible play to the cells that it never reaches.
@@ -38,12 +38,6 @@ def action_gains(evaluation: Evaluation, decisions: Mapping[DecisionKey, Decisio
     return {key: ActionGains(own[-1], own[:-1], later[-1], later[:-1]) for key, own, later in rows}
 
 
-def _shares_of_hands(evaluation: Evaluation, split: int) -> Floats | float:
-    """For each hand of a split: the chance of its suits given those already seen, or 1 if suits do not matter."""
-    suited, parents = evaluation.suited, np.array([split], np.int32)
-    return 1.0 if suited is None else suited.shares(parents, suited.edges_of(parents))
-
-
 def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> None:
     """Add to `totals` the gains of the decisions that split hands meet.
 
@@ -51,22 +45,24 @@ def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> N
     shoe.
     """
     graph, nodes = evaluation.graph, evaluation.graph.nodes
-    splits = np.flatnonzero((nodes.operation[nodes.state] == SPLIT) & (paths > 0))
+    splits = np.flatnonzero((nodes.operation[nodes.state] == SPLIT) & (paths > 0)).astype(np.int32)
     if not len(splits):
         return
     in_hands = graph.table.below(
         *(hand for state in set(nodes.state[splits]) for hand in graph.table.states[state].next)
     )
     hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
-    arithmetic, kinds = evaluation.arithmetic, nodes.split_kind[nodes.state[splits]]
-    shares = {split: _shares_of_hands(evaluation, int(split)) for split in splits}
-    for kind, more in np.ndindex(len(arithmetic.counts), nodes.split_coefficients.shape[1]):
+    # These are by edge of the splits.
+    arithmetic, suited, states = evaluation.arithmetic, evaluation.suited, nodes.state[splits]
+    widths = nodes.width[states]
+    hands = nodes.edges[ranges(widths, nodes.edge_start[states] + (splits - nodes.first[states]) * widths)]
+    coefficients = nodes.split_coefficients[ranges(widths, nodes.split_start[states])]
+    kinds, paths_to_splits = nodes.split_kind[states].repeat(widths), paths[splits].repeat(widths)
+    shares = 1.0 if suited is None else suited.shares(splits, suited.edges_of(splits))
+    for kind, more in np.ndindex(len(arithmetic.counts), coefficients.shape[1]):
         removed = np.where(np.arange(len(arithmetic.counts)) == kind, more, 0)
-        weight, seeds = float(arithmetic.weight(removed)), np.zeros(len(paths))
-        for split in splits[kinds == kind]:
-            hands = graph.children(split)
-            coefficients = nodes.split_coefficients[nodes.split_start[nodes.state[split]] :][: len(hands), more]
-            np.add.at(seeds, hands, weight * paths[split] * coefficients * shares[split])
+        by_edge = float(arithmetic.weight(removed)) * paths_to_splits * coefficients[:, more] * shares
+        seeds = sums_by(hands[kinds == kind], by_edge[kinds == kind], len(paths))
         if seeds.any():
             shorter = evaluation.in_shoe(arithmetic.less(removed), hands_only)
             evaluation.carry_paths(seeds, 0.0, hands_only)

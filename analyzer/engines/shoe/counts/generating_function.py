@@ -21,6 +21,7 @@ from analyzer.engines.shoe.polynomial import Terms
 from analyzer.support.arrays import Counts, Flags, Floats, Integers
 from analyzer.support.errors import StudyError
 from analyzer.support.limits import MOST_CARDS_BY_COUNT, MOST_CELLS_BY_COUNT, MOST_COUNT_WORK
+from analyzer.support.numbers import unit_of
 
 #: Several polynomials in x and y: by polynomial, by row (the power of x) and by column, as a `_Layout` says.
 _Polynomials = NDArray[Any]
@@ -61,8 +62,7 @@ class GeneratingFunction:
         self.copies: Integers = np.array([copies[tag] for tag in self.tags], np.int64)
         self.size = int(self.copies.sum())
         gaps = [tag - self.tags[0] for tag in self.tags]
-        common = math.lcm(*(gap.denominator for gap in gaps))
-        self.spacing = Fraction(math.gcd(*(int(gap * common) for gap in gaps)) or 1, common)
+        self.spacing = unit_of(gaps)
         self.exponents = [int(gap / self.spacing) for gap in gaps]
 
     def sum_of_tags(self, cards: int, exponent: int) -> Fraction:

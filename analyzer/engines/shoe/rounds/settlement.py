@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from math import lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +30,7 @@ from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import Paired, PairedHands, hands_of_split, paired
 from analyzer.support.arrays import Indices
 from analyzer.support.limits import MOST_PAIRED_CELLS
-from analyzer.support.numbers import Number
+from analyzer.support.numbers import Number, made_whole
 
 #: Given b and some hands' gains, it lists rounds: each as its gain, 1 if it is only summed up and else 0, and its sign.
 _Term = Callable[..., list[tuple[int, int, int]]]
@@ -239,8 +238,8 @@ def _slots_of(pairs: Paired) -> tuple[Indices, list[tuple[int, ...]]]:
 def _by_starts(paths: dict[tuple[int, int], Fraction], *, exact: bool) -> tuple[Indices, Weights]:
     """From the paths to some pairs of nodes: those nodes, and the paths as a square table over them."""
     starts, places = np.unique(list(paths), return_inverse=True)
-    common = lcm(*(each.denominator for each in paths.values())) if exact else 1
+    numerators, common = made_whole(paths.values()) if exact else (list(map(float, paths.values())), 1)
     weights = np.zeros((len(starts), len(starts), 1), object if exact else np.float64)
     first, second = places.reshape(-1, 2).T
-    weights[first, second, 0] = [int(each * common) if exact else float(each) for each in paths.values()]
+    weights[first, second, 0] = numerators
     return starts.astype(np.int32), Weights(weights, common)

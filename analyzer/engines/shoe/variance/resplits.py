@@ -4,7 +4,6 @@ Three or four hands have too many ways of ending together to list. The hands are
 the chance of the split and the house's play against each deal are still calculated.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
@@ -19,6 +18,7 @@ from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Splits
 from analyzer.engines.shoe.states.table import LATER_HANDS, VOID
 from analyzer.support.arrays import Indices, Integers
+from analyzer.support.numbers import made_whole
 
 SEED = 21
 #: However rare a split is, it is dealt so many times.
@@ -99,8 +99,7 @@ def _simulate(
 
     shared = graph.shared_polynomials[number]
     happens = [pay != VOID for pay in shared.pays[state.next[2]]]
-    parts = math.lcm(*(net.denominator for net in nets))  # Whole numbers add up far faster than fractions.
-    amounts = [int(net * parts) for net in nets]
+    amounts, parts = made_whole(nets)
     paid = {terminal: [amounts[pay] for pay in pays] for terminal, pays in shared.pays.items()}
     paid[int(graph.nodes.state[NULL])] = [amounts[graph.base]] * len(happens)
     # Each total net gets a number, and `targets` has that number for each slot and each outcome of the house.
