@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import random
+import warnings
 import zipfile
 
 import openpyxl
@@ -17,7 +18,9 @@ import pytest
 import analyzer
 from analyzer import CallError, FileError
 from analyzer.support.files.delimited import regular_batch, split_lines
+from analyzer.support.files.parts import Only
 from analyzer.support.files.reading import read_text
+from analyzer.support.files.workbooks import Workbook
 from tests.conftest import ROOT
 
 INPUTS = ROOT / "tests" / "inputs"
@@ -188,3 +191,14 @@ def test_a_frame_may_mix_numbers_and_letters():
     rounds = pandas.DataFrame({"player": [["A", 8], [10, 7]], "dealer": [[10, 8], ["K", 9]], "net": [1, -1]})
     assert read_log(rounds) == read_log(rounds.astype(str))
     assert read_log(rounds)[0] == 2
+
+
+def test_reading_a_workbook_hides_openpyxls_warnings_only_meanwhile(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A1"].number_format = 10**9, "yyyy-mm-dd"  # No such date, which it warns of.
+    book.save(path := tmp_path / "book.xlsx")
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        assert list(Workbook(path.read_bytes(), "book", Only()).rows("Sheet")) == [["#VALUE!"]]
+        assert not heard
+        openpyxl.load_workbook(path)
+        assert len(heard) == 1

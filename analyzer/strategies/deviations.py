@@ -143,12 +143,17 @@ def without_indices(text: str) -> str:
 
 
 def written_deviations(text: str) -> list[tuple[str, int, bool]]:
-    """For each deviation in a cell's text: its symbol, `at` and `is_upward`. Counts are whole, so >3 is read as >=4."""
+    """For each deviation in a cell's text: its symbol, `at` and `is_upward`."""
     match = _INDEXED.fullmatch(text)
     return [
-        (symbol, int(count) + (1 if sign in (">", "<=", "\u2264") else 0), sign in (">", ">=", "\u2265"))
+        (symbol, *threshold(SIDES[sign], int(count)))
         for symbol, sign, count in _DEVIATION.findall(match[2] if match else "")
     ]
+
+
+def threshold(side: str, count: int) -> tuple[int, bool]:
+    """A deviation's `at` and `is_upward`, from an index. Counts are whole, so >3 is >=4. With no side it is upward."""
+    return count + (side in (">", "<=")), "<" not in side
 
 
 def index_in(text: str) -> tuple[str, int] | None:

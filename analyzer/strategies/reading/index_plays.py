@@ -7,7 +7,7 @@ from typing import NamedTuple
 from analyzer.engines.plans import Plan
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.strategies.deviations import Deviation, index_in
+from analyzer.strategies.deviations import Deviation, index_in, threshold
 from analyzer.strategies.reading.entries import Entry, cells_of
 from analyzer.strategies.reading.moves import NO_WORDS
 from analyzer.strategies.reading.partial_chart import PartialChart, cell_name
@@ -65,8 +65,7 @@ def _read(chart: PartialChart, cell: Situation, entry: Entry) -> _Play | None:
         problem = f"{entry.at_count!r} does not say at which counts to {entry.action} {cell_name(cell)}"
         chart.complain(entry.place, f"{problem}. Write it like >=3, <-1 or <=-1.")
     else:
-        side, count = index
-        return _Play(Deviation(plan, count + (side in (">", "<=")), "<" not in side), otherwise, entry.place)
+        return _Play(Deviation(plan, *threshold(*index)), otherwise, entry.place)
     return None
 
 

@@ -19,7 +19,7 @@ from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.refusal import refusal
 from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError, argument, first_few
-from analyzer.support.files.layouts import OPEN, save_layout_text
+from analyzer.support.files.layouts import open_keys, save_layout_text
 from analyzer.support.files.parts import MOST_NAMED, Only
 from analyzer.support.files.writing import FilePath
 
@@ -120,7 +120,6 @@ def _save(layout: ChartLayout, path: FilePath) -> str:
             if file.name:
                 files[at] = file._replace(name=Path(os.path.relpath(file.name, Path(path).parent)).as_posix())
     save_layout_text(text := str(layout.but(files=tuple(files))), path)
-    lines = enumerate((line.partition(" = ") for line in text.splitlines()), 1)
-    left = [f"{at} ({key})" for at, (key, _, value) in lines if value.lstrip("[").startswith(f'"{OPEN}"')]
+    left = [f"{line} ({key})" for line, key in open_keys(text).items()]
     what = f"fill in line {first_few(left, MOST_NAMED)} of" if left else "correct"
     return f" Or {what} {path}, and give it with {argument('layout')}."

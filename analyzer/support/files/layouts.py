@@ -46,6 +46,12 @@ def one_or_several(values: Sequence[Any], for_none: str) -> Any:
     return values[0] if values else for_none
 
 
+def open_keys(text: str) -> dict[int, str]:
+    """By line number: the keys that a layout's text leaves open."""
+    lines = enumerate((re.match(rf'([^#]*?) *= *\[?"\{OPEN}"', line) for line in text.split("\n")), 1)
+    return {number: found[1] for number, found in lines if found}
+
+
 def save_layout_text(text: str, path: FilePath) -> None:
     write_file(path, [text.encode()])
 
@@ -69,9 +75,9 @@ class Keys:
             keys = cls(tomllib.loads(text), str(path), error)
         except (ValueError, RecursionError) as problem:
             raise error(f"{path} is not TOML: {problem}. Fix it there.") from None
-        for number, line in enumerate(text.split("\n"), 1):
-            if re.match(rf'[^#]*= *\[?"\{OPEN}"', line):
-                raise error(f"Line {number} of {path} is still open: {line.partition(' #')[0].strip()}. Fill it in.")
+        for number in open_keys(text):
+            line = text.split("\n")[number - 1].partition(" #")[0].strip()
+            raise error(f"Line {number} of {path} is still open: {line}. Fill it in.")
         if keys.value("format_version", int, NEWEST_FORMAT) > NEWEST_FORMAT:
             raise error(f"{path} is from a later analyzer. Upgrade to read it.")
         keys.choice("layout_of", [kind])

@@ -5,9 +5,10 @@ import re
 import warnings
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from analyzer.support.errors import counted
 from analyzer.support.files.parts import Only, listed
@@ -18,6 +19,9 @@ from analyzer.support.files.streams import refusing_damage
 UNCALCULATED = "a formula with no stored value"
 HOW_TO_CALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it."
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
+
+_ROWS_AT_ONCE = 100
+T = TypeVar("T")
 
 
 class Workbook:
@@ -76,16 +80,23 @@ class Workbook:
     def _open(self, data_only: bool) -> Any:
         from openpyxl.reader.excel import ExcelReader
 
-        warnings.filterwarnings("ignore", module="openpyxl")  # As it reads, it warns of the styles that it drops.
         reader = ExcelReader(io.BytesIO(self._content), read_only=True, data_only=data_only)
-        reader.read()
+        _quietly(reader.read)
         return reader
+
+
+def _quietly(read: Callable[[], T]) -> T:
+    """As openpyxl reads, it warns of the styles that it drops. The caller's own use of it must still be warned."""
+    with warnings.catch_warnings(action="ignore"):
+        return read()
 
 
 def _cells(reader: Any, title: str) -> Iterator[tuple[Any, ...]]:
     sheet = reader.wb[title]
     sheet.reset_dimensions()  # Some programs write them wrong.
-    yield from sheet.iter_rows()
+    rows = sheet.iter_rows()
+    while some := _quietly(lambda: list(islice(rows, _ROWS_AT_ONCE))):
+        yield from some
 
 
 class Sheets:

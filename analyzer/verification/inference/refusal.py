@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from analyzer.engines.bet_rules import BetRules
 from analyzer.output.spelling import printable
 from analyzer.support.errors import LogError, argument, counted, first_few
-from analyzer.support.files.layouts import OPEN, save_layout_text
+from analyzer.support.files.layouts import OPEN, open_keys, save_layout_text
 from analyzer.support.files.writing import FilePath
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.table import LogTable
@@ -43,8 +43,8 @@ def refusal(question: AmbiguityError, table: LogTable, path: FilePath | None) ->
     if path is not None:
         save_layout_text(text, path)
     if not way_out:
-        lines = (line.partition(" = ") for line in text.splitlines())
-        keys = first_few([key for key, _, value in lines if key in question.keys or value.startswith(f'"{OPEN}"')], FEW)
+        wanted, written = {*open_keys(text).values(), *question.keys}, re.findall(r"(?m)^(.+?) = ", text)
+        keys = first_few([key for key in written if key in wanted], FEW)
         saving = f"Write the layout with {argument('save_layout=PATH', '--save-layout FILE')}"
         where = f"{saving}, fill in {keys}" if path is None else f"Fill in {keys} in {path}"
         way_out = f"{where}, and give it with {argument('layout')}."
