@@ -5,6 +5,7 @@ The name of a seat or an action carries its role.
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cache
 
 from analyzer.cards.card import TEN, Card
 from analyzer.games.twenty_one.hand import Hand
@@ -87,6 +88,7 @@ def total_label(hand: Hand) -> str:
     return str(hand) if hand.soft and hand.total < 21 else str(hand.total)
 
 
+@cache
 def value_label(value: int) -> str:
     """A card's value as a chart heads its column: "2" to "10", or "A"."""
     return "10" if value == TEN else str(Card(value))

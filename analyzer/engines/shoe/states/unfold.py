@@ -167,6 +167,8 @@ class Unfolding:
         self._depth = 0
         self._visited = defaultdict[Context, dict[Hashable, int]](dict)
         self._next_cards: dict[tuple[Context, bool], list[_NextCard]] = {}
+        #: The `pays` of a hand, by how it is settled and the outcomes that it can meet. Most up cards have the same.
+        self._pays: dict[Hashable, tuple[tuple[int, int], ...]] = {}
         self._named_holdings: dict[tuple[tuple[Card, ...], ...], Holdings] = {}
         self._cards_of_value = defaultdict[int, tuple[tuple[Card], ...]](tuple)
         for card in self._kinds.deck.copies:
@@ -421,21 +423,22 @@ class Unfolding:
         self._settlements.done += len(outcomes)
         if self._settlements.done > MOST_SETTLEMENTS:
             raise self._too_many_settlements()
-        pays = {}
-        for outcome in sorted(outcomes):
-            if outcome == CONTRADICTED:
-                pays[outcome] = VOID
-                continue
-            try:
-                pay = self._call(step.settle, *step.arguments, self.draft.outcomes[outcome])
-                pays[outcome] = self.draft.add_pay(pay)
-            except Exception:  # The house's cards are part of the line that is at fault.
-                self.line += [self._own_kinds[kind] for kind in cards_on_every_line(self.draft.states, house, outcome)]
-                raise
-        terminal = TerminalState(house, tuple(pays.items()))
-        if len(terminal.settlements) == 1:
-            return self._fixed_settlement(terminal.settlements.pop(), context)
+        if (key := (step.settle, step.arguments, outcomes)) not in self._pays:
+            self._pays[key] = tuple((outcome, self._pay(step, house, outcome)) for outcome in sorted(outcomes))
+        terminal = TerminalState(house, self._pays[key])
+        if len(settlements := terminal.settlements) == 1:
+            return self._fixed_settlement(settlements.pop(), context)
         return self.draft.add(terminal)
+
+    def _pay(self, step: Showdown, house: int, outcome: int) -> int:
+        """The settlement of a hand if the house, which starts from the state `house`, comes to this outcome."""
+        if outcome == CONTRADICTED:
+            return VOID
+        try:
+            return self.draft.add_pay(self._call(step.settle, *step.arguments, self.draft.outcomes[outcome]))
+        except Exception:  # The house's cards are part of the line that is at fault.
+            self.line += [self._own_kinds[kind] for kind in cards_on_every_line(self.draft.states, house, outcome)]
+            raise
 
     def in_house(self, context: Context) -> Context:
         """The context in which the house starts to play, after a hand that ends in this one."""
