@@ -26,7 +26,7 @@ from analyzer.strategies.deviations import CountedPlay, Deviation, Index, plan_a
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError
-from analyzer.support.progress import in_threads
+from analyzer.support.threads import in_threads
 
 #: An index is given if the count reaches it with at least this chance.
 LEAST_CHANCE = 1e-4

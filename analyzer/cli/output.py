@@ -17,7 +17,7 @@ from analyzer.output.page import View
 from analyzer.output.spelling import printable_lines
 from analyzer.support.errors import OutputError
 from analyzer.support.files.writing import about_to_write, is_device
-from analyzer.support.progress import sharing_work, usable_cores
+from analyzer.support.threads import sharing_work, usable_cores
 
 #: A thread that works out a variance with splits takes up to 170 MB.
 _MOST_THREADS = 3

@@ -14,8 +14,8 @@ from analyzer.solving.question import Question
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.limits import RUN_OUT_TOLERANCE_IN_A_ROW
 from analyzer.support.numbers import Number, largest_bound
-from analyzer.support.progress import in_threads
 from analyzer.support.results import Displayed
+from analyzer.support.threads import in_threads
 
 
 class CountRow(NamedTuple):

@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from analyzer.support.cache import SOLVING, code_digest, load, store
 from analyzer.support.errors import is_on_the_command_line
-from analyzer.support.progress import usable_cores
+from analyzer.support.threads import usable_cores
 
 _asked: set[str] = set()
 

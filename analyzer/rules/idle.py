@@ -21,6 +21,7 @@ from analyzer.rules.bet import Bet
 from analyzer.rules.options import OPTIONS_READ, Amount
 from analyzer.rules.steps import Deal, DealDown, Showdown, Split, Step, Turn, forget_reused_steps
 from analyzer.rules.user_code import Stuck, is_user_code, watching
+from analyzer.support.context import setting
 
 if TYPE_CHECKING:
     from analyzer.rules.game import Game
@@ -79,11 +80,8 @@ def _idle_options(kind: type["Game"], values: tuple[tuple[str, object], ...]) ->
 def _noting_reads() -> Iterator[set[str]]:
     """Gives the set to which each option adds its name when it is read."""
     read: set[str] = set()
-    before = OPTIONS_READ.set(read)
-    try:
+    with setting(OPTIONS_READ, read):
         yield read
-    finally:
-        OPTIONS_READ.reset(before)
 
 
 @contextmanager

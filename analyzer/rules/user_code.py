@@ -16,6 +16,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from analyzer.support.context import setting
 from analyzer.support.errors import AnalyzerError, GameError
 from analyzer.support.limits import MOST_SECONDS_IN_A_RULE
 
@@ -55,14 +56,9 @@ def watching(progress: Callable[[], int] = int, seconds: float | None = None) ->
         yield
 
 
-@contextmanager
-def unwatched() -> Iterator[None]:
+def unwatched() -> AbstractContextManager[None]:
     """Within this, `watching` does nothing."""
-    before = _MAY_WATCH.set(False)
-    try:
-        yield
-    finally:
-        _MAY_WATCH.reset(before)
+    return setting(_MAY_WATCH, False)
 
 
 @contextmanager

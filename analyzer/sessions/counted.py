@@ -31,7 +31,7 @@ from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.numbers import unit_of
-from analyzer.support.progress import in_threads
+from analyzer.support.threads import in_threads
 
 #: About so many rounds are played in all, in no fewer and no more trips to a block than these.
 _ROUNDS_PLAYED, _FEWEST_TRIPS, _MOST_TRIPS = 400_000_000, 64, 8_000

@@ -25,8 +25,9 @@ from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_SESSION_ROUNDS
 from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, unit_of, whole_argument
-from analyzer.support.progress import Progress, in_threads
+from analyzer.support.progress import Progress
 from analyzer.support.results import Displayed
+from analyzer.support.threads import in_threads
 
 if TYPE_CHECKING:
     from analyzer.sessions.counted import Counter

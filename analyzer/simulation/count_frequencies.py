@@ -19,7 +19,7 @@ from analyzer.simulation.winnings import BLOCKS
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.strategy import Strategy
 from analyzer.support.arrays import Floats, Integers
-from analyzer.support.progress import in_threads
+from analyzer.support.threads import in_threads
 
 _BATCH = 250_000
 #: Enough for thousands of shoes, which gives their mean length to a small part of a round.

@@ -23,8 +23,9 @@ from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import RuleError, argument
 from analyzer.support.limits import MOST_SIMULATED_ROUNDS
 from analyzer.support.numbers import Number, whole_argument
-from analyzer.support.progress import Progress, advance, one_ahead
+from analyzer.support.progress import Progress, advance
 from analyzer.support.results import LazyResult
+from analyzer.support.threads import one_ahead
 
 if TYPE_CHECKING:
     from analyzer.output.columns import Texts

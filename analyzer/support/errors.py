@@ -4,11 +4,13 @@ Each message names the cause and the way out.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from functools import lru_cache
+
+from analyzer.support.context import setting
 
 _ON_THE_COMMAND_LINE = ContextVar("on the command line", default=False)
 
@@ -76,14 +78,9 @@ class OutOfMemoryError(AnalyzerError, MemoryError):
         return "There is not enough memory for this. Ask for less, or free some memory."
 
 
-@contextmanager
-def on_the_command_line() -> Iterator[None]:
+def on_the_command_line() -> AbstractContextManager[None]:
     """Within this, messages name command-line flags in place of Python's keywords."""
-    before = _ON_THE_COMMAND_LINE.set(True)
-    try:
-        yield
-    finally:
-        _ON_THE_COMMAND_LINE.reset(before)
+    return setting(_ON_THE_COMMAND_LINE, True)
 
 
 def is_on_the_command_line() -> bool:

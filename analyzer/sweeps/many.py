@@ -25,7 +25,7 @@ from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ChartError, ShoeError
 from analyzer.support.files.frames import columns_of, is_table, names_of
-from analyzer.support.progress import in_threads
+from analyzer.support.threads import in_threads
 from analyzer.sweeps.work import Play
 
 #: Rows of these types never name their cards, which saves looking for names in each of a million rows.

@@ -21,8 +21,8 @@ from analyzer.solving.question import ask, names_a_hand
 from analyzer.solving.solution import Solution, solve_bet, solved_of
 from analyzer.support.errors import HandError, ShoeError, StudyError, argument
 from analyzer.support.numbers import TIE, Number, largest_bound
-from analyzer.support.progress import in_threads
 from analyzer.support.results import Displayed
+from analyzer.support.threads import in_threads
 
 #: A card's copies are taken out in this many even steps, and the first step that changes the play is then bisected.
 _STEPS = 12

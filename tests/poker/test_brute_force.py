@@ -7,7 +7,7 @@ import pytest
 
 import analyzer
 from analyzer import Check, Deck, Draw, Fold, Line, PokerSheet, Raise, Shoe, Street, Wager
-from analyzer.support.progress import sharing_work
+from analyzer.support.threads import sharing_work
 from tests.oracles.poker import BruteForce, Point, mean
 from tests.poker.sheets import SHEETS, game_of, short_deck
 

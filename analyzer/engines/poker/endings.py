@@ -19,7 +19,8 @@ from analyzer.engines.poker.sets import DistinctRows, all_sets, classes_of_sets,
 from analyzer.engines.poker.setup import Setup
 from analyzer.rules.poker.settling import RESULTS, Result
 from analyzer.support.arrays import Indices, Integers, Whole
-from analyzer.support.progress import advance, each_in_threads, spare_threads
+from analyzer.support.progress import advance
+from analyzer.support.threads import each_in_threads, spare_threads
 
 _HANDS_IN_A_BATCH = 2**8
 

@@ -20,7 +20,8 @@ from analyzer.engines.poker.kernels.streets import Link, Rows, fill_rows, join_b
 from analyzer.engines.poker.kernels.suits import Symmetry, key_positions
 from analyzer.engines.poker.sets import all_sets, bits_of, classes_of_sets, first_number, subsets_of
 from analyzer.support.arrays import Indices, Integers, Whole, narrowed, starts_of_runs
-from analyzer.support.progress import in_threads, listening, spare_threads
+from analyzer.support.progress import listening
+from analyzer.support.threads import in_threads, spare_threads
 
 _POSITIONS_IN_A_BATCH = 2**18
 #: A street is dealt in parts, which threads can share. A part has this many later boards, each with an earlier one.

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from analyzer.support.context import setting
 from analyzer.support.errors import OutputError
 from analyzer.support.limits import MOST_TABLE_FILE_BYTES
 
@@ -59,22 +60,18 @@ def about_to_write(path: FilePath | None, named_by: str, *, is_layout: bool = Fa
     with _as_output_error(path):
         if not is_device(target.path):
             _check_writable(target)
-    before = _TARGETS.set((*_TARGETS.get(), target))
-    try:
+    with setting(_TARGETS, (*_TARGETS.get(), target)):
         yield
-    finally:
-        _TARGETS.reset(before)
 
 
 @contextmanager
 def noting_inputs() -> Iterator[set[Input]]:
     """Gathers the files that are read within, since the result may be saved later."""
     outer, inputs = _INPUTS.get(), set[Input]()
-    before = _INPUTS.set(inputs)
     try:
-        yield inputs
+        with setting(_INPUTS, inputs):
+            yield inputs
     finally:
-        _INPUTS.reset(before)
         if outer is not None:
             outer |= inputs
 

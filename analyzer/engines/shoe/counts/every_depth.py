@@ -24,7 +24,7 @@ from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import finished_hands
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.limits import MOST_SETS_OF_TAGS
-from analyzer.support.progress import in_threads
+from analyzer.support.threads import in_threads
 
 #: So many depths are valued together. More would share more of the work, but also span more running counts.
 _DEPTHS_AT_ONCE = 24

@@ -18,7 +18,7 @@ from analyzer.engines.shoe.solver.evaluation import evaluate
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.numbers import Number
-from analyzer.support.progress import in_threads
+from analyzer.support.threads import in_threads
 
 #: A thread's task is about this many nodes or terms: long enough to hide Python, and short enough to interrupt.
 _WORK_IN_A_TASK = 1_000_000

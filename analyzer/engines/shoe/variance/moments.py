@@ -21,7 +21,7 @@ from analyzer.engines.shoe.splits.coefficients import hand_coefficients, round_c
 from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import split_pairs
 from analyzer.support.numbers import DUST, Number
-from analyzer.support.progress import in_threads, spare_threads
+from analyzer.support.threads import in_threads, spare_threads
 
 
 class Variance:
