@@ -263,3 +263,20 @@ def test_a_split_hands_mistake_costs_what_hand_says():
     (mistake,) = analyzer.verify(game, log, shoe, splits="best", diagnose=False).mistakes
     values = hand(game, shoe, player="8 3", dealer="6", after="split").actions
     assert mistake.cost == (values["double"] - values["stand"]) / 100
+
+
+@pytest.mark.parametrize("cards", [0, 1, 2])
+@pytest.mark.parametrize("splits", ["best", "cdp1"])
+def test_a_split_of_cards_that_may_not_have_been_dealt_is_refused(cards, splits):
+    hand = Deal("player", lambda card: Pay("win" if card.value > 5 else "lose"))
+
+    def after(left, *_):
+        actions = {"fold": Pay("lose"), "split": Split(analyzer.Card(8), hand, hand)}
+        return Deal("player", after, left - 1) if left else Choose(Situation("Start", "Any", "Move"), actions)
+
+    class Early(Game):
+        def bets(self):
+            return [Bet("main", "Main bet", after(cards), {"win": 1, "lose": -1})]
+
+    with pytest.raises(analyzer.GameError, match="comes before two of its card"):
+        analyzer.solve(Early(), splits=splits)

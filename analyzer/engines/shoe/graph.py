@@ -24,6 +24,7 @@ from analyzer.engines.shoe.building.links import HandEdge
 from analyzer.engines.shoe.building.suits_seen import SuitsSeen, edges_of_state
 from analyzer.engines.shoe.kernels.arrays import (
     ANY,
+    CHOOSE,
     FIRST,
     FREE,
     KEPT,
@@ -44,7 +45,7 @@ from analyzer.engines.shoe.splits.layers import Starts, lanes_of, layers_of_hand
 from analyzer.engines.shoe.states.pools import card_edges
 from analyzer.engines.shoe.states.table import StateTable
 from analyzer.engines.splits import SplitMethod
-from analyzer.support.arrays import Choices, Flags, Floats, Indices
+from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers, ranges
 
 
 class SharedPolynomial(NamedTuple):
@@ -161,6 +162,24 @@ class Graph:
         width = self.nodes.width[state]
         edge = start + (node - self.nodes.first[state]) * width
         return self.nodes.edges[edge : edge + width]
+
+    def edge_numbers(self, parents: Indices, choices: Choices | None = None) -> tuple[Integers, Integers]:
+        """The places in `Nodes.edges` of these nodes' edges, and which of the parents has each.
+
+        With `choices`, a decision has only the edge that it chooses.
+        """
+        nodes, states = self.nodes, self.nodes.state[parents]
+        widths = nodes.width[states]
+        starts = nodes.edge_start[states] + (parents - nodes.first[states]) * widths
+        if choices is not None:
+            chooses = nodes.operation[states] == CHOOSE
+            starts, widths = np.where(chooses, starts + choices[parents], starts), np.where(chooses, 1, widths)
+        return ranges(widths, starts), np.repeat(np.arange(len(parents)), widths)
+
+    def coefficients_of_splits(self, splits: Indices) -> Floats:
+        """For each edge of these split nodes in turn: its coefficients with 0, 1, 2... more pair cards removed."""
+        nodes, states = self.nodes, self.nodes.state[splits]
+        return nodes.split_coefficients[ranges(nodes.width[states], nodes.split_start[states])]
 
     def children_of_state(self, state: int) -> Indices:
         """A row of children for each of the state's nodes."""

@@ -5,6 +5,7 @@
 
 from functools import partial, reduce
 from operator import or_
+from typing import assert_never
 
 import numpy as np
 
@@ -33,8 +34,10 @@ from analyzer.engines.shoe.states.table import (
     DealDownState,
     DealState,
     HandsState,
+    OutcomeState,
     PeekState,
     SplitState,
+    State,
     StateTable,
     TerminalState,
 )
@@ -42,18 +45,25 @@ from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Flags, Floats, Indices, ranges, ranked, starts_of_runs
 from analyzer.support.errors import GameError
 
-#: By class of state: what the backward pass does with the values of a node's children.
-_OPERATIONS: dict[type, int] = {
-    **dict.fromkeys([DealState, DealDownState, PeekState, HandsState], SUM),
-    ChooseState: CHOOSE,
-    SplitState: SPLIT,
-    TerminalState: END,
-}
-
 
 def build_graph(table: StateTable, split_method: SplitMethod) -> Graph:
     """The method matters because it decides which of a pair's cards the nodes of a split hand count as removed."""
     return _Builder(table, split_method).graph()
+
+
+def _operation(state: State) -> int:
+    """What the backward pass does with the values of a node's children."""
+    match state:
+        case DealState() | DealDownState() | PeekState() | HandsState():
+            return SUM
+        case ChooseState():
+            return CHOOSE
+        case SplitState():
+            return SPLIT
+        case TerminalState() | OutcomeState():
+            return END
+        case _:
+            assert_never(state)
 
 
 class _Builder:
@@ -192,7 +202,7 @@ class _Builder:
         halves, half = self.digits.halved(self.distinct_keys)
         return Nodes(
             order=np.array(self.order, np.int32),
-            operation=self._by_state({number: _OPERATIONS[type(state)] for number, state in self.states.items()}),
+            operation=self._by_state({number: _operation(state) for number, state in self.states.items()}),
             first=first,
             size=size,
             width=width,
@@ -214,7 +224,7 @@ class _Builder:
         )
 
     def _edges(self, width: Indices, has_judges: Flags) -> tuple[Indices, Indices, Indices]:
-        """The children of every node in turn, and then their judges; and by state, where its nodes' begin, of each.
+        """The children of every node in turn, and then their judges; and by state, where each of those two begins.
 
         A link to a state that has no nodes leads to NULL.
         """

@@ -14,7 +14,7 @@ from analyzer.engines.shoe.building.multisets import Digits
 from analyzer.engines.shoe.building.products import best_cut, halved
 from analyzer.engines.shoe.kernels.arrays import MOST_ORDERS_IN_A_RUN, DealerPolynomials
 from analyzer.jit.lanes import LANES
-from analyzer.support.arrays import Counts, Flags, Indices, Integers, ranked, sorted_with_order
+from analyzer.support.arrays import Counts, Flags, Indices, Integers, ranked, sorted_with_order, starts_of_runs
 
 #: A run is cut after the term that takes its orders past a multiple of this. No term has more orders than this either,
 #: so a run stays within its limit.
@@ -117,7 +117,7 @@ def _runs(classes: Integers, shapes: Integers, orders: Integers) -> tuple[Intege
     place_of_group = np.lexsort((np.bincount(group), keys // shape_count)).argsort()
     order = sorted_with_order(place_of_group[group])[1]
     group, orders = group[order], orders[order]
-    before = np.cumsum(orders) - orders
+    before = starts_of_runs(orders)
     before_group = np.maximum.accumulate(np.where(np.diff(group, prepend=-1) != 0, before, 0))
     piece = (before - before_group) // _PIECE
     return order, (np.diff(group, append=-1) != 0) | (np.diff(piece, append=-1) != 0)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.shoe.building.multisets import Digits, Keys
-from analyzer.support.arrays import Counts, Indices, Integers, ranges, ranked
+from analyzer.support.arrays import Counts, Indices, Integers, ranges, ranked, starts_of_runs
 
 
 class ProductTables(NamedTuple):
@@ -66,8 +66,8 @@ def product_tables(multisets: Counts, table_of: Integers, tables: int) -> Produc
     copies = multisets[:, ::-1].ravel()
     held = np.flatnonzero(copies)
     kind = np.repeat(kinds - 1 - held % kinds, copies[held])
-    copy = ranges(copies[held].astype(np.int64))
-    first_card = np.cumsum(lengths) - lengths
+    copy = ranges(copies[held])
+    first_card = starts_of_runs(lengths)
 
     # Each pass adds one card to every multiset that has another, and makes an entry for each different result. For
     # now the entries are numbered across all the tables, whose own entries 0 come first.

@@ -13,7 +13,7 @@ from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import SPLIT
 from analyzer.engines.shoe.kernels.forward import add_advantages
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.support.arrays import Floats, Indices, ranges, sums_by
+from analyzer.support.arrays import Floats, Indices, sums_by
 
 #: How much a line of play counts for each time that it departs from the strategy. Such lines are too light to move
 #: a cell that the strategy reaches, and they give a sensible play to the cells that it never reaches.
@@ -52,12 +52,11 @@ def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> N
         *(hand for state in set(nodes.state[splits]) for hand in graph.table.states[state].next)
     )
     hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
+    arithmetic, suited = evaluation.arithmetic, evaluation.suited
     # These are by edge of the splits.
-    arithmetic, suited, states = evaluation.arithmetic, evaluation.suited, nodes.state[splits]
-    widths = nodes.width[states]
-    hands = nodes.edges[ranges(widths, nodes.edge_start[states] + (splits - nodes.first[states]) * widths)]
-    coefficients = nodes.split_coefficients[ranges(widths, nodes.split_start[states])]
-    kinds, paths_to_splits = nodes.split_kind[states].repeat(widths), paths[splits].repeat(widths)
+    edges, origins = graph.edge_numbers(splits)
+    hands, coefficients = nodes.edges[edges], graph.coefficients_of_splits(splits)
+    kinds, paths_to_splits = nodes.split_kind[nodes.state[splits[origins]]], paths[splits[origins]]
     shares = 1.0 if suited is None else suited.shares(splits, suited.edges_of(splits))
     for kind, more in np.ndindex(len(arithmetic.counts), coefficients.shape[1]):
         removed = np.where(np.arange(len(arithmetic.counts)) == kind, more, 0)

@@ -33,7 +33,7 @@ from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
 from analyzer.engines.shoe.splits.coefficients import coefficient_count
 from analyzer.jit.lanes import LANES
-from analyzer.support.arrays import Counts, Floats, Indices, Integers
+from analyzer.support.arrays import Counts, Floats, Indices, Integers, starts_of_runs
 
 #: From rows of cards by group to a row of factors for each.
 Factors = Callable[[Integers], Floats]
@@ -232,7 +232,7 @@ class FactoredValues:
             back_up(graph.nodes, shares, below, *values)
             worth[made] += (hands[:, :NO_HAND] @ lanes.signs[row, made, :, lane])[:, None] * values.of(children)
         widths = graph.nodes.width[graph.nodes.state[split_nodes]]
-        return np.asarray(np.add.reduceat(worth[2:], np.cumsum(widths) - widths, axis=1).max(axis=0))
+        return np.asarray(np.add.reduceat(worth[2:], starts_of_runs(widths), axis=1).max(axis=0))
 
     def _showdowns(self, hands: Hands) -> Iterator[_Showdowns]:
         """The hands that the shoe can deal, by their dealer polynomial."""

@@ -21,10 +21,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.shoe.graph import Graph
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT
+from analyzer.engines.shoe.kernels.arrays import NULL, SPLIT
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.states.table import Pools
-from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers, ranges
+from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers
 from analyzer.support.numbers import Number
 
 #: The size of each part. The rest of a double's bits are left for the paths that multiply it.
@@ -135,25 +135,14 @@ class SuitedNodes:
 
     def edges_of(self, parents: Indices, choices: Choices | None = None) -> Steps:
         """A step along each edge of these nodes. With `choices`, a decision has only the edge that it chooses."""
-        edges, origins = self._edge_numbers(parents, choices)
+        edges, origins = self.graph.edge_numbers(parents, choices)
         places = edges - self.suits_seen.first_edge
         suits_seen = np.where(places >= 0, self.suits_seen.after[places.clip(0)], 0)
         return Steps(self.graph.nodes.edges[edges], suits_seen, origins)
 
-    def _edge_numbers(self, parents: Indices, choices: Choices | None) -> tuple[Integers, Integers]:
-        """The places in `Nodes.edges` of the edges that `edges_of` gives, and which of the parents has each."""
-        nodes, states = self.graph.nodes, self.graph.nodes.state[parents]
-        widths = nodes.width[states]
-        starts = nodes.edge_start[states] + (parents - nodes.first[states]) * widths
-        if choices is not None:
-            chooses = nodes.operation[states] == CHOOSE
-            starts, widths = np.where(chooses, starts + choices[parents], starts), np.where(chooses, 1, widths)
-        return ranges(widths, starts), np.repeat(np.arange(len(parents)), widths)
-
     def hands_of(self, splits: Indices) -> tuple[Steps, Floats]:
         """The edges of these splits, and each one's coefficients with 0, 1, 2... more pair cards removed."""
-        nodes, hands = self.graph.nodes, self.edges_of(splits)
-        return hands, nodes.split_coefficients[nodes.split_start[nodes.state[splits]][hands.origins] + hands.places]
+        return self.edges_of(splits), self.graph.coefficients_of_splits(splits)
 
     def shares(self, parents: Indices, steps: Steps) -> Floats:
         """The chance of each step's suits seen, given those of the parent that it comes from."""
@@ -164,7 +153,7 @@ class SuitedNodes:
     def shares_of_edges(self) -> Floats:
         """The same chance for every edge of the suited nodes, as the kernels take it. An edge to a judge has 1."""
         suits_seen, nodes = self.suits_seen, self.graph.nodes
-        edges, origins = self._edge_numbers(np.arange(suits_seen.first_node, len(nodes.state), dtype=np.int32), None)
+        edges, origins = self.graph.edge_numbers(np.arange(suits_seen.first_node, len(nodes.state), dtype=np.int32))
         edges -= suits_seen.first_edge
         given, shares = self.chances[suits_seen.known], np.ones(len(suits_seen.after))
         shares[edges] = self.chances[suits_seen.after[edges]] / np.where(given > 0, given, np.inf)[origins]

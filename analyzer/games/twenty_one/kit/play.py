@@ -355,9 +355,9 @@ class Play:
             return None
         added = stakes.paid + stakes.free if rules.adds == "stake" else 1
         if hand.size == 2 and allows(rules.free_on, hand):
-            return _with_double(box, 0, added)
+            return _with_double(box, free=added)
         if allows(rules.on, hand, soft=rules.soft):
-            return _with_double(box, added, 0)
+            return _with_double(box, paid=added)
         return None
 
     def finish(self, box: Box, hand: Finished) -> Showdown:
@@ -370,7 +370,7 @@ class Play:
 
 
 @reused
-def _with_double(box: Box, paid: int, free: int) -> Box:
+def _with_double(box: Box, *, paid: int = 0, free: int = 0) -> Box:
     stakes = box.stakes._replace(paid=box.stakes.paid + paid, free=box.stakes.free + free)
     return box._replace(stakes=stakes, doubles=box.doubles + 1)
 
