@@ -172,9 +172,16 @@ def test_a_csv_that_a_spreadsheet_has_rearranged_keeps_its_lines_and_its_table(t
     assert (read.lines, read.shoe, read.readings) == (chart.lines, chart.shoe, ())
 
 
-def test_a_misspelt_line_above_the_header_is_not_taken_for_a_title(tmp_path):
-    (path := tmp_path / "mine.csv").write_text(f"The draw,1,Flash,As Ks\nlist,number,words,example\n,2,{LINES[-1]},")
-    with pytest.raises(ChartError, match="line 1: 'the draw 1 flash"):
+@pytest.mark.parametrize(
+    ("start", "shown"),
+    [
+        ("The draw,1,Flash,As Ks\nlist,number,words,example\n,", "the draw 1 flash"),
+        ("1,Flash\nnumber,words\n", "1 flash"),
+    ],
+)
+def test_a_misspelt_line_above_the_header_is_not_taken_for_a_title(tmp_path, start, shown):
+    (path := tmp_path / "mine.csv").write_text(f"{start}2,{LINES[-1]},")
+    with pytest.raises(ChartError, match=f"line 1: '{shown}"):
         analyzer.read_chart(MACHINE, path)
 
 

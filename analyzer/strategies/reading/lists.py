@@ -41,8 +41,6 @@ _HEADINGS = (plain(" ".join(LIST_HEADINGS)), "sep=", "csv", "text")
 _COLUMNS = ("list", "number", "words", "example")
 #: A row of a grid, or an exception in CSV, has more cells than this.
 _WIDEST_LINE = 7
-#: Above a header, a row that is no line is a title if it has at most a label and a value. A line's row has more.
-_WIDEST_TITLE = 2
 #: How our paragraphs start, an exception among them.
 _PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|table|rules): |(?:- )?line \d+(?: \(.*\))?: ")
 #: The rows in which a stored chart records its table.
@@ -92,7 +90,7 @@ def read_lines(game: Game, sheets: Sequence[Sheet]) -> tuple[list[ListLine], lis
                     )
                 found.append(_numbered_line(lists, title, cells))
             except ChartError as error:
-                if row.number < _header_of(sheet).number and len(cells) <= _WIDEST_TITLE:
+                if _is_above_the_lists(sheet, row):
                     continue
                 raise ChartError(f"{sheet.name}, {row.place}: {row.text[:80]!r} cannot be read. {error}") from None
     if titles and not found:
@@ -195,6 +193,12 @@ def _text_sheet(raw: list[str], name: str) -> Sheet:
 
 def _header_of(sheet: Sheet) -> Line:
     return next((row for row in sheet.lines if "words" in row.cells), NO_LINE)
+
+
+def _is_above_the_lists(sheet: Sheet, row: Line) -> bool:
+    """Whether a row is above the header, and has nothing in the column of words, as a title has not."""
+    header = _header_of(sheet)
+    return row.number < header.number and not row.at(header.cells.index("words") + 1)
 
 
 def _with_our_columns(sheet: Sheet) -> Sheet:

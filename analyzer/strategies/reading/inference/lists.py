@@ -149,7 +149,8 @@ def _tables_in(
     )
     if any(map(INDEX.search, header.cells)):  # A first play such as insurance is unlike the others, but is no title.
         start = run.index(header) + 1
-    data = [line for line in run[start:] if line.cells != header.cells][:LINES_STUDIED]
+    below = [line for line in run[start:] if line.cells != header.cells]
+    data = below[:LINES_STUDIED]
     if len(data) < FEW:
         return []
     width = min(WIDEST_RECORD, max(len(line.cells) for line in data))
@@ -172,7 +173,7 @@ def _tables_in(
             (), {}, file=sheet.file, sheet=sheet.title, header_line=header.number, key=key, pattern=pattern
         )
         if indices:  # Every line with an index is a play, so that none is lost unsaid.
-            lines = [line for line in data if any(map(str.isdecimal, line.at(indices["index"][0])))]
+            lines = [line for line in below if any(map(str.isdecimal, line.at(indices["index"][0])))]
             plays = _as_layout(chart, base, max(candidates, key=lambda each: each.rank), columns)
             return [plays.but(fields={**plays.fields, **indices}, lines=tuple(line.number for line in lines), only={})]
         best = max(candidate.rank for candidate in candidates)
