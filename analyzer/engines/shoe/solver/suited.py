@@ -40,11 +40,6 @@ class Steps(NamedTuple):
     #: By line: which of the lines or nodes that were started from it descends from.
     origins: Integers
 
-    @property
-    def places(self) -> Integers:
-        """For steps that `edges_of` gave: the place of each edge among those of its own node."""
-        return np.arange(len(self.origins)) - self.origins.searchsorted(self.origins)
-
     def apart(self) -> "Steps":
         """The same lines, each as an origin of its own."""
         return self._replace(origins=np.arange(len(self.origins)))
